@@ -1,0 +1,3 @@
+from brinell.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The quality check, the three opinions and the verdict."""

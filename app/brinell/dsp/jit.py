@@ -1,0 +1,42 @@
+"""How kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from brinell.dsp.arrays import Array
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+WORD = 64
+"""Bits in a mask, and bytes in a cache line."""
+
+# Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "nogil": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that runs without the GIL, cached on disk wherever that is possible."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No folder is writable: compile at each start instead.
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile a kernel's helper that allocates nothing, so that its slices cost no refcounts."""
+    return cast(Function, numba.njit(_nrt=False, **_OPTIONS)(function))
+
+
+@kernel
+def aligned_zeros(size: int, dtype: Any) -> Array:
+    """Zeros that start on a cache line; a vector that straddles two lines costs double."""
+    padded = np.zeros(size + WORD, dtype)
+    start = np.intp(-np.intp(padded.ctypes.data) % WORD) // padded.itemsize
+    return padded[start : start + size]

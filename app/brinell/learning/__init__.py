@@ -1,0 +1,1 @@
+"""Features, optimisers, the SVM, validation and the model file."""

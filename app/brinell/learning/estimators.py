@@ -1,0 +1,152 @@
+"""The method as scikit-learn estimators."""
+
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from brinell.dsp.arrays import Array, as_floats, check_count
+from brinell.dsp.dispersion import SCALES
+from brinell.dsp.vmd import cosine_spectrum
+from brinell.errors import InvalidInputError
+from brinell.learning.recipes import Recipe
+from brinell.learning.tuning import Optimizer, Problem, Search, fit_calibrated, stretches, tune
+
+MAX_SAMPLES = 20_000
+_WINDOWS_A_TASK = 32
+
+
+class VmdArcmde(TransformerMixin, BaseEstimator):
+    """Turn windows of shape (n, N) into the ARCMDE of their VMD modes, of shape (n, 20 K).
+
+    Each row is ``arcmde`` of each of ``vmd(window).modes`` in turn. Nothing is learnt.
+
+    Parameters
+    ----------
+    modes, alpha
+        As for :func:`brinell.vmd`.
+    n_jobs : int
+        The number of threads; -1 uses every core.
+    """
+
+    def __init__(self, modes: int = 4, alpha: float = 2000, n_jobs: int | None = 1) -> None:
+        self.modes = modes
+        self.alpha = alpha
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        return self
+
+    def transform(self, X: ArrayLike) -> Array:
+        windows = as_floats(X, name="X", shape=("windows", "samples"))
+        recipe = Recipe.parse(
+            {"name": "vmd-arcmde", "features": ["arcmde"], "modes": self.modes, "alpha": self.alpha}
+        )
+
+        def extract(start: int) -> Array:
+            spectra = cosine_spectrum(windows[start : start + _WINDOWS_A_TASK, None])
+            return recipe.extract(spectra, lines=None)
+
+        starts = range(0, len(windows), _WINDOWS_A_TASK)
+        if effective_n_jobs(self.n_jobs) == 1:
+            return np.concatenate([extract(start) for start in starts])
+        threads = Parallel(self.n_jobs, prefer="threads")
+        return np.concatenate(threads(delayed(extract)(start) for start in starts))
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        names = [f"mode{k + 1}_scale{s + 1}" for k in range(self.modes) for s in range(SCALES)]
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class WolfSVC(ClassifierMixin, BaseEstimator):
+    """An RBF support vector classifier whose C and gamma are tuned by grey wolves.
+
+    It scales its own input, inside each fold, and its probabilities are calibrated.
+
+    Parameters
+    ----------
+    optimizer : str
+        ``lcpgwo``, ``gwo``, ``lcpgwo-printed``, or ``none`` for C = 1 and gamma = 1 / features.
+    agents, iterations : int
+        The size of the search over log2 C and log2 gamma, each from -10 to 10.
+    cv : int
+        The number of folds. Each is a contiguous stretch of every class, so keep the windows of a
+        recording in their order of time.
+    whiten : bool
+        Whether to whiten by the covariance within classes, or only to standardise.
+    random_state : int
+        Seeds the search.
+
+    Attributes
+    ----------
+    C_, gamma_ : float
+        The tuned parameters; gamma applies to the scaled features.
+    convergence_ : ndarray
+        The best cross-validated accuracy after each iteration.
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer = "lcpgwo",
+        agents: int = 20,
+        iterations: int = 100,
+        cv: int = 5,
+        whiten: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.optimizer = optimizer
+        self.agents = agents
+        self.iterations = iterations
+        self.cv = cv
+        self.whiten = whiten
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, targets = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
+        check_classification_targets(targets)
+        self.classes_, labels = np.unique(targets, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InvalidInputError("y has only one class, and a classifier needs two")
+        if len(labels) > MAX_SAMPLES:
+            raise InvalidInputError(f"X may have {MAX_SAMPLES} samples, not {len(labels)}")
+        folds = stretches(labels, check_count(self.cv, name="cv", least=2))
+        if len(set(folds)) < 2:
+            raise InvalidInputError("cross-validation needs two samples of a class")
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        search = Search(self.optimizer, self.agents, self.iterations, seed)
+        problem = Problem(features, labels, folds, labels if self.whiten else None)
+        tuning = tune(problem, search)
+        self.C_, self.gamma_, self.convergence_ = tuning.c, tuning.gamma, tuning.convergence
+        self.svm_ = fit_calibrated(problem, tuning)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        margins = self._margins(X)
+        return margins[:, 1] if len(self.classes_) == 2 else margins
+
+    def predict(self, X: ArrayLike) -> Array:
+        best = self._margins(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        features = self._checked(X)
+        return self.svm_.probabilities(features)
+
+    def _margins(self, X: ArrayLike) -> Array:
+        features = self._checked(X)
+        return self.svm_.margins(features)
+
+    def _checked(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=float, reset=False)

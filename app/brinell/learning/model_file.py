@@ -1,0 +1,204 @@
+"""The model file: safetensors arrays and one JSON manifest. It holds data and never code.
+
+Kernels do not check bounds, so reading checks every array's type, shape and values first.
+"""
+
+import hashlib
+import json
+from typing import Any, Literal, Self, TypeVar
+
+import numpy as np
+import safetensors.numpy
+from pydantic import Field, model_validator
+
+from brinell.dsp.arrays import Array
+from brinell.errors import InvalidInputError, TooLargeError, quote
+from brinell.learning.familiarity import BANDS, Familiarity
+from brinell.learning.model import Classifier, Model, SpeedModel
+from brinell.learning.plan import MAX_LABELS, MAX_SPEEDS
+from brinell.learning.recipes import Recipe
+from brinell.learning.report import SpeedReport
+from brinell.learning.scaling import Scaler
+from brinell.learning.svm import Svm
+from brinell.learning.windows import MIN_RATE_HZ
+from brinell.recordings.capture import MAX_CHANNELS
+from brinell.schema import Schema, Text
+
+FORMAT = 1
+MAX_BYTES = 128 * 2**20
+_MAX_MANIFEST_BYTES = 16 * 2**20
+_KEY = "brinell"
+Manifest = TypeVar("Manifest", bound=Schema)
+
+
+def pack(manifest: Schema, tensors: dict[str, Array]) -> bytes:
+    # safetensors would write a Fortran-ordered array's memory as if it were in C order.
+    tensors = {name: np.ascontiguousarray(array) for name, array in tensors.items()}
+    fields = manifest.model_dump(mode="json")
+    header = {"format": FORMAT, "sha256": _checksum(fields, tensors), "model": fields}
+    return safetensors.numpy.save(tensors, metadata={_KEY: json.dumps(header)})
+
+
+def unpack(data: bytes, schema: type[Manifest]) -> tuple[Manifest, "Tensors"]:
+    if len(data) > MAX_BYTES:
+        raise TooLargeError(f"a model file may have {MAX_BYTES} bytes, not {len(data)}")
+    size = int.from_bytes(data[:8], "little")
+    try:
+        tensors = safetensors.numpy.load(data)
+        outer = json.loads(data[8 : 8 + min(size, _MAX_MANIFEST_BYTES)])
+        header = json.loads(outer["__metadata__"][_KEY])
+        version, checksum, fields = header["format"], header["sha256"], header["model"]
+    except (safetensors.SafetensorError, ValueError, LookupError, TypeError, RecursionError):
+        raise InvalidInputError("this is not a Brinell model file, or it is truncated") from None
+    if version != FORMAT:
+        raise InvalidInputError(
+            f"the model file has format {quote(version)}, and this release reads format {FORMAT}"
+        )
+    if checksum != _checksum(fields, tensors):
+        raise InvalidInputError("the model file is damaged: its checksum does not match")
+    try:
+        return schema.parse(fields), Tensors(tensors)
+    except InvalidInputError as error:
+        raise _inconsistent(str(error)) from None
+
+
+def _checksum(fields: Any, tensors: dict[str, Array]) -> str:
+    digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].tobytes())
+    return digest.hexdigest()
+
+
+def _inconsistent(cause: str) -> InvalidInputError:
+    return InvalidInputError(f"the model file is inconsistent: {cause}")
+
+
+def svm_tensors(prefix: str, svm: Svm) -> dict[str, Array]:
+    return {
+        f"{prefix}.mean": svm.scaler.mean,
+        f"{prefix}.gain": svm.scaler.gain,
+        f"{prefix}.support": svm.support,
+        f"{prefix}.starts": svm.starts.astype(np.int64),
+        f"{prefix}.weights": svm.weights,
+        f"{prefix}.biases": svm.biases,
+        f"{prefix}.gamma_temperature": np.array([svm.gamma, svm.temperature]),
+    }
+
+
+class Tensors:
+    """A file's arrays, handed out only once they are checked."""
+
+    def __init__(self, arrays: dict[str, Array]) -> None:
+        self._arrays = arrays
+
+    def take(self, name: str, dtype: str, *shape: int) -> Array:
+        array = self._arrays.get(name)
+        if array is None:
+            raise _inconsistent(f"{name} is missing")
+        if (array.dtype, array.shape) != (np.dtype(dtype), shape):
+            raise _inconsistent(f"{name} must be {np.dtype(dtype)} of shape {shape}")
+        if not (abs(array) < 1e12).all():
+            raise _inconsistent(f"{name} holds a value that is too large or not a number")
+        return array.copy()
+
+    def scaler(self, prefix: str, width: int) -> Scaler:
+        square = np.ndim(self._arrays.get(f"{prefix}.gain", 0)) == 2
+        gain = self.take(f"{prefix}.gain", "f8", *[width] * (1 + square))
+        return Scaler(self.take(f"{prefix}.mean", "f8", width), gain)
+
+    def starts(self, prefix: str, classes: int) -> Array:
+        starts = self.take(f"{prefix}.starts", "i8", classes + 1)
+        if starts[0] != 0 or (starts < 0).any() or (np.diff(starts) <= 0).any():
+            raise _inconsistent(f"{prefix}.starts must rise from 0")
+        return starts
+
+    def svm(self, prefix: str, width: int, classes: int) -> Svm:
+        starts = self.starts(prefix, classes)
+        gamma, temperature = self.take(f"{prefix}.gamma_temperature", "f8", 2).tolist()
+        if min(gamma, temperature) < 1e-9:
+            raise _inconsistent(f"{prefix}: gamma and temperature must be positive")
+        return Svm(
+            scaler=self.scaler(prefix, width),
+            support=self.take(f"{prefix}.support", "f4", width, int(starts[-1])),
+            starts=starts,
+            weights=self.take(f"{prefix}.weights", "f4", classes, int(starts[-1])),
+            biases=self.take(f"{prefix}.biases", "f8", classes, classes),
+            gamma=gamma,
+            temperature=temperature,
+        )
+
+    def familiarity(self, prefix: str, width: int, classes: int) -> Familiarity:
+        starts = self.starts(prefix, classes)
+        return Familiarity(
+            scaler=self.scaler(prefix, width),
+            known=self.take(f"{prefix}.known", "f4", width, int(starts[-1])),
+            starts=starts,
+            limits=self.take(f"{prefix}.limits", "f8", classes),
+            levels=self.take(f"{prefix}.levels", "f8", classes, 2),
+        )
+
+
+class _Speed(Schema):
+    rpm: float = Field(gt=0)
+    recipe: Recipe
+    labels: tuple[Text, ...] = Field(min_length=2, max_length=MAX_LABELS)
+    healthy_labels: tuple[Text, ...]
+    calibrated: bool
+    trained_on: tuple[Text, ...]
+    report: SpeedReport
+
+    @model_validator(mode="after")
+    def _labels_agree(self) -> Self:
+        if len(set(self.labels)) < len(self.labels) or set(self.healthy_labels) - set(self.labels):
+            raise ValueError("labels must be distinct and include the healthy ones")
+        return self
+
+
+class _Fingerprint(Schema):
+    kind: Literal["fingerprint"] = "fingerprint"
+    sample_rate_hz: float = Field(ge=MIN_RATE_HZ, le=51200)
+    channels: int = Field(ge=1, le=MAX_CHANNELS)
+    rig: Text | None
+    simulated: bool
+    speeds: list[_Speed] = Field(min_length=1, max_length=MAX_SPEEDS + 1)
+
+
+def dump_model(model: Model) -> bytes:
+    tensors, speeds = {}, []
+    for index, speed in enumerate(model.speeds):
+        classifier, check = speed.classifier, speed.classifier.familiarity
+        tensors |= svm_tensors(f"{index}.svm", classifier.svm)
+        arrays = vars(check.scaler) | {k: v for k, v in vars(check).items() if k != "scaler"}
+        tensors |= {f"{index}.familiarity.{name}": array for name, array in arrays.items()}
+        speeds.append(
+            _Speed(
+                rpm=speed.rpm,
+                recipe=classifier.recipe,
+                labels=classifier.labels,
+                healthy_labels=speed.healthy_labels,
+                calibrated=classifier.calibrated,
+                trained_on=speed.trained_on,
+                report=speed.report,
+            )
+        )
+    return pack(_Fingerprint(**(vars(model) | {"speeds": speeds})), tensors)
+
+
+def load_model(data: bytes) -> Model:
+    manifest, tensors = unpack(data, _Fingerprint)
+    speeds = []
+    for index, speed in enumerate(manifest.speeds):
+        classes, channels = len(speed.labels), manifest.channels
+        classifier = Classifier(
+            recipe=speed.recipe,
+            labels=speed.labels,
+            calibrated=speed.calibrated,
+            svm=tensors.svm(f"{index}.svm", speed.recipe.width(channels), classes),
+            familiarity=tensors.familiarity(f"{index}.familiarity", BANDS * channels, classes),
+        )
+        speeds.append(
+            SpeedModel(speed.rpm, classifier, speed.healthy_labels, speed.trained_on, speed.report)
+        )
+    return Model(
+        manifest.sample_rate_hz, manifest.channels, tuple(speeds), manifest.rig, manifest.simulated
+    )

@@ -1,0 +1,91 @@
+"""Recipes: which features a model takes from a window, and how they are computed."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from brinell.dsp.arrays import Array
+from brinell.dsp.dispersion import SCALES, rcmde_of_rows, running_mean
+from brinell.dsp.vmd import decompose
+from brinell.learning.tuning import Optimizer
+from brinell.learning.windows import LINES
+from brinell.schema import Schema
+
+_WINDOWS_AT_ONCE = 8
+"""Enough to spread the cost of a call, and few enough for the modes to stay in cache."""
+
+
+class Parts(NamedTuple):
+    """What features are taken from. Each array has one row for each window."""
+
+    spectra: Array
+    modes: Array
+    """Of shape (windows, modes of all channels, N)."""
+    centers: Array
+    shares: Array
+    """Each mode's share of its channel's energy."""
+
+
+class Feature(NamedTuple):
+    compute: Callable[[Parts], Array]
+    a_mode: int = 0
+    a_channel: int = 0
+    """How many values each mode, and each channel, gives."""
+
+
+def _rows(parts: Parts) -> Array:
+    return parts.modes.reshape(-1, parts.modes.shape[-1])
+
+
+FeatureName = Literal["arcmde"]
+FEATURES: dict[FeatureName, Feature] = {
+    "arcmde": Feature(lambda parts: running_mean(rcmde_of_rows(_rows(parts))), a_mode=SCALES),
+}
+
+
+class Recipe(Schema):
+    name: str = Field(max_length=64)
+    features: tuple[FeatureName, ...] = Field(min_length=1, max_length=8)
+    modes: int = Field(default=4, ge=1, le=12)
+    alpha: float = Field(default=2000, ge=1, le=1e6)
+    joint: bool = False
+    """Whether channels are decomposed together (MVMD) or one by one (VMD)."""
+    multichannel: bool = False
+    """Whether the recipe also reads a manifest's ``other_channels``."""
+    optimizer: Optimizer = "lcpgwo"
+
+    def width(self, channels: int) -> int:
+        chosen = [FEATURES[name] for name in self.features]
+        return channels * sum(self.modes * each.a_mode + each.a_channel for each in chosen)
+
+    def decompose(self, spectra: Array, lines: int | None = LINES) -> Parts:
+        count, _, length = spectra.shape
+        apart = spectra if self.joint else spectra.reshape(-1, 1, length)
+        modes, centers, energies = decompose(apart, self.modes, self.alpha, lines=lines)
+        shares = energies / (energies.sum(axis=1, keepdims=True) + 1e-300)
+        centers = centers.repeat(apart.shape[1]).reshape(count, -1)
+        return Parts(spectra, modes.reshape(count, -1, length), centers, shares.reshape(count, -1))
+
+    def extract(self, spectra: Array, lines: int | None = LINES) -> Array:
+        """One row of features for each window's cosine spectra."""
+        features = np.empty((len(spectra), self.width(spectra.shape[1])), spectra.dtype)
+        for start in range(0, len(spectra), _WINDOWS_AT_ONCE):
+            parts = self.decompose(spectra[start : start + _WINDOWS_AT_ONCE], lines)
+            columns = [FEATURES[name].compute(parts) for name in self.features]
+            np.concatenate(
+                [block.reshape(len(parts.spectra), -1) for block in columns],
+                axis=1,
+                out=features[start : start + _WINDOWS_AT_ONCE],
+            )
+        return features
+
+
+DEFAULT_RECIPE = "vmd-arcmde"
+RECIPES = {
+    recipe.name: recipe
+    for recipe in [
+        Recipe(name="vmd-arcmde", features=("arcmde",)),
+    ]
+}

@@ -1,0 +1,1 @@
+"""Bearing geometry, severity zones and the simulator."""

@@ -1,0 +1,1 @@
+"""Captures, and the files and manifests that hold them."""
