@@ -106,6 +106,12 @@ def band_power(spectrum: Array, first: int, last: int, integrate: bool) -> float
 
 
 @kernel
+def low_power(spectrum: Array, lines: int) -> float:
+    """Mean square of the first lines, with no window, which would hide a settling sensor."""
+    return 2 * _energy(spectrum[1 : lines + 1].view(np.float32))
+
+
+@kernel
 def band_energies(spectra: Array, edges: Array) -> Array:
     """The summed squares of each row of real spectra between successive edges."""
     energies = np.empty((len(spectra), len(edges) - 1))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from brinell.dsp.arrays import Array
+from brinell.errors import ConflictError
 from brinell.learning.examples import Examples
 from brinell.learning.familiarity import fit_familiarity, traits
 from brinell.learning.model import Classifier, Model, SpeedModel
@@ -107,6 +108,8 @@ def assemble(plan: Plan, speeds: Iterable[SpeedModel], active: Model | None = No
     speeds = list(speeds)
     model = Model(plan.sample_rate_hz, plan.channels, ())
     if active and plan.options.rpm is not None:
+        if (active.sample_rate_hz, active.channels) != (plan.sample_rate_hz, plan.channels):
+            raise ConflictError("a version with another rate or channel count became active")
         replaced = active.nearest(speeds[0].rpm, SPEED_GROUPING)
         model, speeds = active, speeds + [kept for kept in active.speeds if kept is not replaced]
     return replace(model, speeds=tuple(sorted(speeds, key=lambda speed: speed.rpm)))

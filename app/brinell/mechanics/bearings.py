@@ -9,6 +9,8 @@ from pydantic import Field, PlainValidator, model_validator
 from brinell.errors import InvalidInputError, quote
 from brinell.schema import Schema
 
+PARTS = ("outer_race", "inner_race", "ball")
+
 
 class Orders(Schema):
     """Defect frequencies as multiples of the shaft speed, with the outer race at rest."""

@@ -13,9 +13,9 @@ import scipy.fft
 
 from brinell.dsp.arrays import Array, check_count, check_positive
 from brinell.errors import InvalidInputError, quote
-from brinell.mechanics.bearings import Orders, orders_of
+from brinell.mechanics.bearings import PARTS, Orders, orders_of
 
-PARTS = ("outer_race", "inner_race", "ball")
+
 CONDITIONS = ("normal", *PARTS, "combination")
 MAX_SAMPLES = 2**24
 

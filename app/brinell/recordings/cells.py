@@ -1,0 +1,78 @@
+"""Cells as people and spreadsheets write them: the text of a file, a workbook's rows, numbers."""
+
+import io
+import re
+import zipfile
+from typing import Any
+
+import charset_normalizer
+
+from brinell.errors import InvalidInputError, TooLargeError, quote
+from brinell.recordings.channels import check_size
+
+SEPARATORS = ";\t|,"
+_MAX_CELLS = 2**23
+_GROUPED = {
+    point: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{group}' \u00a0\u202f\u2019]\d{{3}})+(?:[{point}]\d*)?")
+    for point, group in (".,", ",.")
+}
+
+
+def encoding_of(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=0.9
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InvalidInputError(
+            "this is not a kind of file that Brinell reads: text or CSV, xlsx, WAV, MAT, NPY, NPZ, "
+            "TDMS or UFF"
+        )
+    return match.encoding
+
+
+def archive_names(data: bytes) -> list[str]:
+    """The members of a zip archive that does not expand past the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_size(sum(member.file_size for member in archive.infolist()))
+    return archive.namelist()
+
+
+def workbook_sheets(data: bytes) -> dict[str, list[list[Any]]]:
+    """The rows of each sheet that has any."""
+    from python_calamine import CalamineWorkbook
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in archive_names(data):
+            # Reading also proves the stated size. A sheet is held as a full rectangle, so that one
+            # far-off cell could claim gigabytes.
+            places = re.findall(rb' r=["\']([A-Z]{1,3})(\d{1,9})["\']', archive.read(name))
+            letters = max({column for column, _ in places}, key=lambda c: (len(c), c), default=b"")
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+            if width * max((int(row) for _, row in places), default=0) > _MAX_CELLS:
+                raise TooLargeError(f"a sheet may span {_MAX_CELLS} cells")
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = {
+        name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        for name in book.sheet_names
+    }
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def read_number(text: str, low: float, high: float) -> float:
+    """Read a number with either decimal mark and any grouping; the range settles 12,800."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    readings = set()
+    for point, grouped in _GROUPED.items():
+        digits = re.sub(rf"[^\d{point}+-]", "", text) if grouped.fullmatch(text) else text
+        if re.fullmatch(rf"[+-]?(\d+[{point}]?\d*|[{point}]\d+)([eE][+-]?\d+)?", digits):
+            readings.add(float(digits.replace(",", ".")))
+    if len(readings) > 1:
+        readings = {reading for reading in readings if low <= reading <= high} or readings
+    if len(readings) > 1:
+        raise InvalidInputError(
+            f"{quote(text)} could be {min(readings):g} or {max(readings):g}; write it without a "
+            "thousands separator, or with another number of decimals"
+        )
+    if not readings:
+        raise InvalidInputError(f"{quote(text)} is not a number")
+    return readings.pop()

@@ -1,0 +1,72 @@
+"""What the rows above a table of samples say: names, units and the sample rate."""
+
+import re
+from contextlib import suppress
+
+from brinell.dsp.arrays import Array
+from brinell.errors import InvalidInputError
+from brinell.recordings.cells import read_number
+from brinell.recordings.channels import Channel, roundest, with_axes
+
+RATE_NAME = r"sampl\w*[ _-]?(?:rate|freq\w*)(?:_hz)?|scan[ _]?rate|abtast\w+|fs|sr|rate"
+STEP_NAME = r"delta[ _]?[xt]|dt|sampl\w*[ _-]?(?:interval|period)|time[ _]?step|wf_increment"
+_VALUE = r"(?:\s*[(\[](\w+)[)\]/s]+)?[\s:=\"]*(\d[\d.,']*(?: \d{3}\b)?(?:e[+-]?\d+)?)[\s\"]*(\w*)"
+_RATE = re.compile(rf"(?i)(?<![\w] )\b(?:{RATE_NAME})\b{_VALUE}|\b(?:{RATE_NAME[:-11]})\b{_VALUE}")
+_STEP = re.compile(rf"(?i)\b(?:{STEP_NAME})\b{_VALUE}")
+_UNIT_KEY = re.compile(r"(?i)^[#%\s]*(?:y[ _-]?(?:axis )?)?units?(?:_label)?\s*(?:[:=]\s*(.*))?$")
+_UNIT = re.compile(r"(?i)^[(\[]?([mun\u00b5]?s|sec|k?hz|m?g|m?v|volts?|\w{1,2}/s\S{0,4})[)\]]?$")
+_FACTORS = {"khz": 1e3, "ks": 1e3, "ms": 1e-3, "us": 1e-6, "\u00b5s": 1e-6, "\u03bcs": 1e-6}
+
+
+def channels_under(header: list[list[str]], columns: dict[int, Array]) -> list[Channel]:
+    """Name the columns, which are keyed by position from 0, from the rows above them."""
+    header = [row for row in header if any(row)]
+    names: list[str] = []
+    units: list[str] = []
+    for row in reversed(header[-3:]):
+        cells = [row[place] if place < len(row) else "" for place in columns]
+        if not names and not units and all(_UNIT.match(cell) for cell in cells if cell):
+            units = [cell.strip("()[]") for cell in cells]
+        elif len(row) > max(columns, default=0) and any(cells) and not _is_setting(row):
+            names = [cell.lstrip("#% ") for cell in cells]
+            break
+    rate, stated_units = _rate(header), _units(header)
+    channels = []
+    for order, (place, values) in enumerate(columns.items()):
+        unit = (units and units[order]) or stated_units.get(place) or stated_units.get(-1)
+        name = names[order] if names else ""
+        channel = Channel(name, values, place + 1, rate)
+        channels.append(Channel(name, values, place + 1, rate, channel.stated_unit or unit))
+    return with_axes(channels)
+
+
+def _is_setting(row: list[str]) -> bool:
+    line = " ".join(row)
+    return bool(_RATE.search(line) or _STEP.search(line) or _UNIT_KEY.match(row[0]))
+
+
+def _rate(header: list[list[str]]) -> float | None:
+    for pattern in (_RATE, _STEP):
+        for row in header:
+            if not (match := pattern.search("\t".join(row))):
+                continue
+            before, digits, after = match.groups()[-3:] if match[2] is None else match.groups()[:3]
+            factor, digits = _FACTORS.get((before or after).lower(), 1), digits.rstrip(".,")
+            with suppress(InvalidInputError, ZeroDivisionError):
+                if pattern is _RATE:
+                    return read_number(digits, 100 / factor, 1e6 / factor) * factor
+                step = read_number(digits, 1e-6 / factor, 1e-2 / factor) * factor
+                figures = len(re.sub(r"\D", "", digits.lower().split("e")[0]).lstrip("0"))
+                return roundest(1 / step, 10.0 ** -max(figures, 3) * 5)
+    return None
+
+
+def _units(header: list[list[str]]) -> dict[int, str]:
+    """Units by column, or under -1 for the whole file."""
+    for row in header:
+        if match := _UNIT_KEY.match(row[0]):
+            cells = {place: cell for place, cell in enumerate(row) if place and cell}
+            if match[1] or len(cells) == 1:
+                return {-1: match[1] or next(iter(cells.values()))}
+            return cells
+    return {}

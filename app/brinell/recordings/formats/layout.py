@@ -1,0 +1,127 @@
+"""Finding the separator, the decimal mark and the first row of samples in a text file."""
+
+import csv
+import re
+from typing import NamedTuple
+
+from brinell.errors import InvalidInputError, quote
+from brinell.recordings.cells import SEPARATORS
+
+SPACES = " "
+"""Stands for any run of white space."""
+NONE = "\x1f"
+"""The separator of a file with one column."""
+_PROBE = 200
+_NUMBER = {
+    point: re.compile(
+        rf"(?i)[+\u2212-]?(?:(?:(?:[1-9]\d{{0,2}}(?:[{group}'\u00a0\u202f]\d{{3}})+|\d+)"
+        rf"(?:[{point}]\d*)?|[{point}]\d+)(?:e[+-]?\d+)?|nan|inf)"
+    )
+    for point, group in (".,", ",.")
+}
+CLOCK = re.compile(r"(?:[\d./-]{8,10}[ T])?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?")
+
+
+class Layout(NamedTuple):
+    separator: str
+    point: str
+    """The decimal mark."""
+
+    def split(self, line: str) -> list[str]:
+        if self.separator == SPACES:
+            return [cell.strip('"') for cell in line.split()]
+        if '"' not in line or len(line) > csv.field_size_limit():
+            return [cell.strip(' \t"\u00a0') for cell in line.split(self.separator)]
+        cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        return [cell.strip() for cell in cells]
+
+    def is_number(self, cell: str) -> bool:
+        return len(cell) < 64 and _NUMBER[self.point].fullmatch(cell) is not None
+
+    def fit(self, lines: list[str]) -> float:
+        """How much of some lines this layout reads as numbers or times."""
+        cells = [cell for line in lines for cell in self.split(line[:4096])[:64] if cell]
+        read = sum(len(c) + 1 for c in cells if self.is_number(c) or CLOCK.fullmatch(c))
+        return round(read / (sum(len(cell) + 1 for cell in cells) or 1), 2)
+
+
+def find_layout(lines: list[str]) -> Layout:
+    """Choose by the last of a file's first lines, which lie below any header."""
+    filled = [line for line in lines if line.strip()]
+    probe = filled[-min(_PROBE, max(1, len(filled) // 2)) :]
+    present = [mark for mark in SEPARATORS if sum(mark in line for line in probe) > len(probe) / 2]
+    layouts = [
+        Layout(separator, point)
+        for separator in (*present, NONE, SPACES)
+        for point in ".,"
+        if separator != point
+    ]
+    fits = [layout.fit(probe) for layout in layouts]
+    if max(fits) == 0:
+        raise InvalidInputError("the file holds no rows of numbers")
+    best = [layout for layout, fit in zip(layouts, fits, strict=True) if fit == max(fits)]
+    if best[0].separator == "," and len(best) > 1 and best[-1].separator != ",":
+        return _comma_or_point(filled, probe, best)
+    if len(best) > 1 and best[0].separator == best[1].separator:
+        _refuse_if_grouped(best[0], probe)
+    return best[0]
+
+
+def _comma_or_point(lines: list[str], probe: list[str], best: list[Layout]) -> Layout:
+    """Lines like 12,345 are two whole numbers, or one with a decimal comma."""
+    pairs = [line.strip().split(",") for line in probe if "," in line]
+    if any(re.search(r"-0,|,0\d", line) for line in probe):
+        return next((layout for layout in best if layout.point == ","), best[0])
+    counted = [int(pair[0]) for pair in pairs if pair[0].isdigit() and len(pair[0]) < 20]
+    indexed = len(counted) == len(probe) > 2 and counted == sorted(set(counted))
+    titles = [line for line in lines[: -len(probe)] if re.search(r"[^\W\deE]", line)]
+    if indexed or (titles and "," in titles[-1]) or any("." in line for line in probe):
+        return best[0]
+    raise InvalidInputError(
+        f"a line like {quote(probe[0].strip())} could be two columns, or one number with a comma "
+        "in it; add a header that names both columns, or save the file with decimal points"
+    )
+
+
+def _refuse_if_grouped(layout: Layout, probe: list[str]) -> None:
+    """Both marks fit whole numbers, which is harmless, and 1,234, which is not."""
+    for line in probe:
+        for cell in layout.split(line[:4096]):
+            if "," in cell and layout.is_number(cell):
+                raise InvalidInputError(
+                    f"{quote(cell)} could have a decimal comma or a thousands separator; save the "
+                    "file with decimal points and no thousands separators"
+                )
+
+
+def first_data_row(rows: list[list[str]], layout: Layout) -> int:
+    """The header ends with the last row of words before the first long run of samples."""
+    filled = [row for row in rows if any(row)]
+    model = max(filled[-5:], key=lambda row: sum(map(layout.is_number, row)))
+    numeric = [place for place, cell in enumerate(model) if layout.is_number(cell)]
+    start = run = 0
+    for index, row in enumerate(rows):
+        if not any(row):
+            continue
+        cells = [row[place] if place < len(row) else "" for place in numeric]
+        counts_columns = run == 0 and len(row) > 1 and _counts_up([cell for cell in row if cell])
+        if all(map(layout.is_number, cells)) and not (counts_columns and _has_decimals(model)):
+            start, run = start if run else index, run + 1
+            if run == 16:
+                break
+        elif any(cell and not layout.is_number(cell) for cell in cells) and not _is_missing(cells):
+            run = 0
+    return start
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """A row like 0,1,2 is how a program names columns that have no names."""
+    return cells == [str(number) for number in range(len(cells))]
+
+
+def _has_decimals(row: list[str]) -> bool:
+    return any("." in cell or "," in cell for cell in row)
+
+
+def _is_missing(cells: list[str]) -> bool:
+    return any(cell.lower() in ("#n/a", "n/a", "na", "null", "none", "-") for cell in cells)

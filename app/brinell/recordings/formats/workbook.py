@@ -1,0 +1,53 @@
+"""Samples in an xlsx workbook."""
+
+import datetime
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from brinell.recordings.cells import workbook_sheets
+from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
+from brinell.recordings.formats.header import channels_under
+from brinell.recordings.formats.layout import NONE, Layout, first_data_row
+from brinell.recordings.formats.text import trimmed
+
+_HEAD_ROWS = 500
+_LAYOUT = Layout(NONE, ".")
+
+
+def read_workbook(data: bytes) -> list[Channel]:
+    sheets = {name: _channels(rows) for name, rows in workbook_sheets(data).items()}
+    sheets = {name: channels for name, channels in sheets.items() if channels}
+    if len(sheets) == 1:
+        return sheets.popitem()[1]
+    return [
+        replace(channel, name=f"{name}/{channel.name or channel.number}", number=0)
+        for name, channels in sheets.items()
+        for channel in channels
+    ]
+
+
+def _channels(rows: list[list[Any]]) -> list[Channel]:
+    rows = [row for row in rows if any(cell != "" for cell in row)]
+    if rows and len(rows[0]) > len(rows):
+        rows = [list(column) for column in zip(*rows, strict=True)]
+    if len(rows) < MIN_LENGTH or len(rows[0]) > MAX_COLUMNS:
+        return []
+    head = [[str(cell).strip() for cell in row] for row in rows[:_HEAD_ROWS]]
+    start = first_data_row(head, _LAYOUT)
+    columns = {}
+    for place, cells in enumerate(zip(*rows[start:], strict=True)):
+        values = np.array([cell if type(cell) is float else _number(cell) for cell in cells])
+        if np.isfinite(values[:50]).mean() > 0.5:
+            columns[place] = trimmed(values)
+    return channels_under(head[:start], columns) if columns else []
+
+
+def _number(cell: Any) -> float:
+    if isinstance(cell, datetime.datetime):
+        return cell.replace(tzinfo=datetime.UTC).timestamp()
+    try:
+        return float(cell)
+    except (TypeError, ValueError):
+        return np.nan

@@ -1,0 +1,113 @@
+"""Tables with named columns, such as manifests and fleet lists."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, NamedTuple
+
+from python_calamine import CalamineError
+
+from brinell.errors import BrinellError, InvalidInputError, TooLargeError
+from brinell.recordings.cells import SEPARATORS, encoding_of, read_number, workbook_sheets
+
+MAX_ROWS = 200_000
+_TITLE_ROWS = 100
+_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, Any]
+    """By column name in snake case. Empty cells are left out."""
+
+
+def read_table(
+    data: bytes, required: set[str], numbers: Mapping[str, tuple[float, float]]
+) -> list[Row]:
+    """Read a CSV or xlsx table, from its first row that names the required columns.
+
+    ``numbers`` gives the numeric columns, each with its plausible range.
+    """
+    try:
+        for open_rows in _readings(data):
+            rows = enumerate(open_rows(), start=1)
+            for _, cells in islice(rows, _TITLE_ROWS):
+                names = [re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_") for cell in cells]
+                if required <= set(names):
+                    return list(_body(rows, names, numbers))
+    except (csv.Error, zipfile.BadZipFile, CalamineError, UnicodeError) as error:
+        raise InvalidInputError(f"the table cannot be read: {str(error)[:100]}") from None
+    raise InvalidInputError(f"no row names the columns {', '.join(sorted(required))}")
+
+
+def _readings(data: bytes) -> list[Callable[[], Iterable[list[Any]]]]:
+    if data.startswith(b"PK\x03\x04"):
+        return [rows.copy for rows in workbook_sheets(data).values()]
+    text = data.decode(encoding_of(data))
+
+    def split_by(separator: str) -> Callable[[], Iterable[list[Any]]]:
+        lines = io.StringIO(text, newline="")
+        return lambda: csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+    return [split_by(separator) for separator in SEPARATORS]
+
+
+def _body(
+    rows: Iterable[tuple[int, list[Any]]],
+    names: list[str],
+    numbers: Mapping[str, tuple[float, float]],
+) -> Iterator[Row]:
+    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
+        raise InvalidInputError(f"two columns have the name {repeated[0][:60]}")
+    for line, values in rows:
+        if line > MAX_ROWS:
+            raise TooLargeError(f"a table may have {MAX_ROWS} rows")
+        texts = [_text(value) for value in values]
+        if not any(texts) or texts[0].startswith("#"):
+            continue
+        with at_line(line):
+            if any(texts[len(names) :]):
+                raise InvalidInputError("there are more cells than columns; check the separators")
+            cells: dict[str, Any] = {n: t for n, t in zip(names, texts, strict=False) if n and t}
+            for name, value in zip(names, values, strict=False):
+                if name in numbers and name in cells:
+                    exact = isinstance(value, float)
+                    cells[name] = value if exact else _number(name, cells[name], numbers[name])
+        yield Row(line, cells)
+
+
+def _text(value: Any) -> str:
+    whole = isinstance(value, float) and value.is_integer()
+    text = str(int(value) if whole else value).strip()
+    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
+
+
+def _number(name: str, text: str, plausible: tuple[float, float]) -> float:
+    try:
+        return read_number(text, *plausible)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{name}: {error}") from None
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Say which line of a table an error is about."""
+    try:
+        yield
+    except BrinellError as error:
+        raise type(error)(f"line {line}: {error}") from None
+
+
+def write_table(names: list[str], rows: Iterable[Mapping[str, Any]]) -> str:
+    """Write CSV in which no text can become a spreadsheet formula."""
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(names)
+    for row in rows:
+        cells = (row.get(name) for name in names)
+        writer.writerow(f"'{c}" if isinstance(c, str) and c.startswith(_FORMULA) else c for c in cells)
+    return out.getvalue()

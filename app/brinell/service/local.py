@@ -1,0 +1,88 @@
+"""Diagnosis without a server."""
+
+import os
+import time
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from brinell.diagnosis.results import Diagnosis
+from brinell.service.diagnosing import DiagnosisRequest, diagnose_samples
+from brinell.service.shelf import Shelf, ShippedShelf, StoredShelf
+from brinell.settings import Settings
+
+
+def local_shelf(settings: Settings) -> Shelf:
+    """The user's own models, if there is a database; none is created just to be read."""
+    if settings.database_url is None and not settings.sqlite_path.exists():
+        return ShippedShelf()
+    from brinell.store.database import Database
+
+    return StoredShelf(Database.open(settings))
+
+
+def diagnose(
+    samples: ArrayLike,
+    *,
+    sample_rate_hz: float,
+    rpm: float,
+    unit: str = "g",
+    scale: float = 1.0,
+    model: str | None = None,
+    bearing: Any = None,
+    details: bool = False,
+) -> Diagnosis:
+    """Diagnose one capture, as ``POST /v1/diagnose`` does.
+
+    Parameters
+    ----------
+    samples : array_like, shape (N,) or (channels, N)
+        Acceleration: a 2048-point window or any longer capture.
+    sample_rate_hz, rpm : float
+        The sample rate and the shaft speed.
+    unit : str
+        ``g``, ``mg``, ``m/s2`` or ``unknown``.
+    scale : float
+        Multiplies the samples first, for counts or volts.
+    model : str
+        A shipped model, or one in the database that the ``BRINELL_*`` settings point to.
+    bearing : str or dict
+        A catalogue name, a geometry or orders.
+    details : bool
+        Whether to add the spectra and the modes.
+
+    Returns
+    -------
+    Diagnosis
+        With the attributes of the HTTP answer; ``model_dump()`` gives a dictionary.
+    """
+    request = DiagnosisRequest.parse(
+        {
+            "sample_rate_hz": sample_rate_hz,
+            "rpm": rpm,
+            "unit": unit,
+            "scale": scale,
+            "model": model,
+            "bearing": bearing,
+            "details": details,
+        }
+    )
+    return diagnose_samples(samples, request, _shelf())
+
+
+def _shelf() -> Shelf:
+    """One shelf for as long as the settings stay the same, brought up to date once a second."""
+    global _kept
+    environment = {name: os.environ.get(name) for name in _SETTINGS}
+    if _kept and _kept[0] == environment and time.monotonic() < _kept[1]:
+        return _kept[2]
+    if _kept and _kept[0] == environment and isinstance(shelf := _kept[2], StoredShelf):
+        shelf.refresh()
+    else:
+        shelf = local_shelf(Settings.load())
+    _kept = (environment, time.monotonic() + 1, shelf)
+    return shelf
+
+
+_SETTINGS = ("BRINELL_DATA_DIR", "BRINELL_DATABASE_URL")
+_kept: tuple[dict[str, str | None], float, Shelf] | None = None

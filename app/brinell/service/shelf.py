@@ -1,0 +1,77 @@
+"""Where use cases find the active version of a model."""
+
+import threading
+from functools import cache
+from importlib import resources
+from typing import TYPE_CHECKING, Protocol
+
+from brinell.diagnosis.fingerprint import ActiveModel
+from brinell.errors import NotFoundError, quote
+from brinell.learning.model_file import load_model
+
+if TYPE_CHECKING:
+    from brinell.store.database import Database
+
+LABORATORY = ("cwru", "mfs")
+SHIPPED = (*LABORATORY, "simulated")
+"""Each is version 1 of its name."""
+
+
+def shipped_file(name: str) -> bytes:
+    return (resources.files("brinell.shipped") / f"{name}.safetensors").read_bytes()
+
+
+@cache
+def _shipped(name: str) -> ActiveModel:
+    return ActiveModel(name, 1, load_model(shipped_file(name)))
+
+
+class Shelf(Protocol):
+    def active(self, name: str) -> ActiveModel: ...
+
+
+def _unknown(name: str, known: list[str]) -> NotFoundError:
+    return NotFoundError(f"there is no model {quote(name)}; there are: {', '.join(known[:30])}")
+
+
+class ShippedShelf:
+    """For a user who has no database."""
+
+    def active(self, name: str) -> ActiveModel:
+        if name not in SHIPPED:
+            raise _unknown(name, list(SHIPPED))
+        return _shipped(name)
+
+
+class StoredShelf:
+    """Follows the database. A new version is loaded before the old one is let go."""
+
+    def __init__(self, database: "Database") -> None:
+        self._database = database
+        self._loaded: dict[str, ActiveModel] = {}
+        self._lock = threading.Lock()
+
+    def active(self, name: str) -> ActiveModel:
+        if (loaded := self._loaded.get(name)) is None:
+            known = self.refresh(name)
+            if (loaded := self._loaded.get(name)) is None:
+                raise _unknown(name, known)
+        return loaded
+
+    def refresh(self, *also: str) -> list[str]:
+        """Bring the models in use, and any named, up to date; return the names that exist."""
+        from brinell.store import models
+
+        with self._lock, self._database.snapshot() as connection:
+            versions = dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
+            loaded = {}
+            for name in versions.keys() & {*self._loaded, *also}:
+                version, current = versions[name], self._loaded.get(name)
+                if current and current.version == version:
+                    loaded[name] = current
+                elif file := models.file(connection, name, version):
+                    loaded[name] = ActiveModel(name, version, load_model(file))
+                else:
+                    loaded[name] = _shipped(name)
+            self._loaded = loaded
+        return sorted(versions)

@@ -1,0 +1,66 @@
+"""Settings. Each is also a ``BRINELL_*`` environment variable."""
+
+import ipaddress
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from brinell.errors import InvalidInputError
+from brinell.schema import explain
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BRINELL_", env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("brinell"))
+    database_url: SecretStr | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    create_admin_key: bool = False
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    threads: int | None = Field(default=None, ge=1, le=256)
+    queue_size: int = Field(default=64, ge=0)
+    max_json_bytes: int = Field(default=64 * 2**20, ge=1)
+    max_file_bytes: int = Field(default=256 * 2**20, ge=1, le=256 * 2**20)
+    body_timeout_s: float = Field(default=20, gt=0)
+    start_worker: bool = True
+
+    @model_validator(mode="after")
+    def _tls_is_whole(self) -> Self:
+        if bool(self.tls_cert) != bool(self.tls_key):
+            raise ValueError("TLS needs both tls_cert and tls_key")
+        for path in filter(None, (self.tls_cert, self.tls_key)):
+            if not path.is_file():
+                raise ValueError(f"the TLS file {path} does not exist")
+        return self
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """What is given wins over the environment."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise InvalidInputError(f"settings: {explain(error.errors())}") from None
+
+    @property
+    def sqlite_path(self) -> Path:
+        return self.data_dir.expanduser().absolute() / "brinell.sqlite"
+
+    def cores(self) -> int:
+        """The threads to compute on: by default, as many as the container's CPU limit allows."""
+        import joblib
+
+        return self.threads or int(joblib.cpu_count())

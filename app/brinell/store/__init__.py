@@ -1,0 +1,1 @@
+"""Tables, queries and migrations. Queries take a connection; callers own transactions."""

@@ -1,0 +1,149 @@
+"""Opening SQLite or PostgreSQL, and transactions that mean the same on both."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from brinell.errors import InvalidInputError, StorageFullError, UnavailableError, quote
+from brinell.settings import Settings
+from brinell.store.tables import REVISION
+
+_POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
+
+
+def url_of(settings: Settings) -> sa.URL:
+    if settings.database_url is None:
+        return sa.URL.create("sqlite", database=str(settings.sqlite_path))
+    try:
+        url = sa.make_url(settings.database_url.get_secret_value())
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("invalid")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(database=str(Path(str(url.database)).absolute()))
+    raise InvalidInputError(
+        "database_url must be postgresql://user:password@host/name or sqlite:///path"
+    )
+
+
+class Database:
+    def __init__(self, url: sa.URL) -> None:
+        self.url = url
+        self.path = Path(url.database or "") if url.drivername == "sqlite" else None
+        self.engine = sa.create_engine(
+            url,
+            hide_parameters=True,
+            pool_pre_ping=not self.path,
+            pool_timeout=10,
+            max_overflow=20,
+            connect_args={"timeout": 30} if self.path else _POSTGRES_OPTIONS,
+        )
+        # SQLite makes a second writer sleep and retry; a lock hands over at once.
+        self._writer = threading.Lock() if self.path else nullcontext()
+        if self.path:
+            sa.event.listen(self.engine, "connect", _prepare_sqlite)
+
+    @classmethod
+    def open(cls, settings: Settings) -> "Database":
+        """Connect, and create or migrate the tables."""
+        database = cls(url_of(settings))
+        if database.path:
+            try:
+                database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                database.path.exists() or database.path.touch(mode=0o600)
+            except OSError as error:
+                raise UnavailableError(
+                    f"cannot create {database.path}: {error.strerror}; set data_dir (--data-dir)"
+                ) from None
+        database.migrate()
+        return database
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._explained(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """A reading of many tables as they stood at one moment."""
+        with self.read() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self, *subjects: str) -> Iterator[sa.Connection]:
+        """A transaction that is durable once it ends. Writers of one subject take turns."""
+        with self._writer, self._explained(), self.engine.begin() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                for subject in sorted(subjects):
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock_id(subject))))
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.IntegrityError, sa.exc.DataError):
+            raise
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            origin = getattr(error, "orig", None) or error
+            cause = str(origin).partition("\n")[0][:200]
+            code = getattr(origin, "sqlite_errorname", None) or getattr(origin, "sqlstate", None)
+            if code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100"):
+                raise StorageFullError(
+                    f"the database's disk is full, and nothing was stored ({cause})"
+                ) from None
+            raise UnavailableError(f"the database cannot be reached or used: {cause}") from None
+
+    def revision(self) -> str | None:
+        with self.read() as connection:
+            if not sa.inspect(connection).has_table("alembic_version"):
+                return None
+            return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+
+    def migrate(self, target: str = REVISION) -> None:
+        current = self.revision()
+        if current == target:
+            return
+        if current and current > target:
+            raise InvalidInputError(
+                f"the database has format {quote(current)}, from a newer release; this one "
+                f"reads up to {target}"
+            )
+        from alembic import command, config  # Slow to import, and seldom needed.
+
+        options = config.Config()
+        folder = Path(__file__).with_name("migrations")
+        options.set_main_option("script_location", str(folder).replace("%", "%%"))
+        with self.write("migration") as connection:
+            options.attributes["connection"] = connection
+            command.upgrade(options, target)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def lock_id(subject: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"brinell {subject}".encode()).digest()[:8], signed=True)
+
+
+def _prepare_sqlite(connection: Any, _record: Any) -> None:
+    connection.isolation_level = None  # transactions are begun explicitly
+    for pragma in (
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "foreign_keys = ON",
+        "journal_size_limit = 33554432",
+    ):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,44 @@
+"""Model versions, and which of them is active."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from brinell.store.tables import model_versions as versions
+from brinell.store.tables import models
+
+
+def active_versions(connection: sa.Connection) -> dict[str, int]:
+    query = sa.select(models.c.name, models.c.active_version)
+    return {name: version for name, version in connection.execute(query) if version}
+
+
+def descriptions(connection: sa.Connection, name: str | None = None) -> Sequence[sa.Row[Any]]:
+    query = sa.select(*(c for c in versions.c if c.name != "file")).order_by(versions.c.version)
+    return connection.execute(query.where(versions.c.name == name) if name else query).all()
+
+
+def file(connection: sa.Connection, name: str, version: int) -> bytes | None:
+    return connection.scalar(sa.select(versions.c.file).filter_by(name=name, version=version))
+
+
+def add_version(connection: sa.Connection, name: str, first: int, **values: Any) -> int:
+    """Store a version under the next number, which is at least ``first``."""
+    last = connection.scalar(sa.select(models.c.last_version).filter_by(name=name))
+    version = max(first, (last or 0) + 1)
+    if last is None:
+        connection.execute(models.insert().values(name=name, last_version=version))
+    else:
+        connection.execute(models.update().filter_by(name=name).values(last_version=version))
+    connection.execute(versions.insert().values(name=name, version=version, **values))
+    return version
+
+
+def set_active(connection: sa.Connection, name: str, version: int | None) -> None:
+    connection.execute(models.update().filter_by(name=name).values(active_version=version))
+
+
+def delete(connection: sa.Connection, name: str, version: int | None = None) -> int:
+    query = versions.delete().filter_by(name=name)
+    return connection.execute(query.filter_by(version=version) if version else query).rowcount

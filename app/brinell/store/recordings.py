@@ -1,0 +1,61 @@
+"""Labelled recordings. A data set is the recordings that share its name."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from brinell.recordings.capture import Capture, Recording
+from brinell.store.tables import recordings
+
+_OUTLINE = sa.select(*(column for column in recordings.c if column.name != "samples"))
+
+
+def capture_columns(capture: Capture) -> dict[str, Any]:
+    return {
+        "rpm": capture.rpm,
+        "sample_rate_hz": capture.sample_rate_hz,
+        "calibrated": capture.calibrated,
+        "channels": len(capture.samples),
+        "samples": capture.samples.astype("<f4", copy=False).tobytes(),
+    }
+
+
+def capture_of(row: sa.Row[Any]) -> Capture:
+    samples = np.frombuffer(row.samples, "<f4").astype(np.float32).reshape(row.channels, -1)
+    return Capture(samples, row.sample_rate_hz, row.rpm, row.calibrated)
+
+
+def add(connection: sa.Connection, dataset: str, digest: str, recording: Recording) -> None:
+    connection.execute(
+        recordings.insert().values(
+            dataset=dataset,
+            digest=digest,
+            label=recording.label,
+            bearing_id=recording.bearing_id,
+            length=recording.capture.samples.shape[1],
+            **capture_columns(recording.capture),
+        )
+    )
+
+
+def outlines(connection: sa.Connection, **where: Any) -> Sequence[sa.Row[Any]]:
+    return connection.execute(_OUTLINE.filter_by(**where).order_by(recordings.c.id)).all()
+
+
+def load(connection: sa.Connection, identifier: int) -> Recording:
+    row = connection.execute(recordings.select().filter_by(id=identifier)).one()
+    return Recording(capture_of(row), row.label, row.bearing_id)
+
+
+def totals(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+    """The count and the seconds of each data set's recordings, by label and speed."""
+    groups = (recordings.c.dataset, recordings.c.label, recordings.c.rpm)
+    seconds = sa.func.sum(recordings.c.length / recordings.c.sample_rate_hz)
+    query = sa.select(*groups, sa.func.count().label("recordings"), seconds.label("seconds"))
+    return connection.execute(query.group_by(*groups).order_by(*groups)).all()
+
+
+def delete(connection: sa.Connection, **where: Any) -> int:
+    return connection.execute(recordings.delete().filter_by(**where)).rowcount

@@ -1,0 +1,110 @@
+"""The current schema. A change here needs a migration, and a test checks that they agree."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+REVISION = "0001"
+
+
+class Instant(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite drops time zones, so none is stored."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _required(name: str, kind: Any, *more: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, *more, nullable=False, **options)
+
+
+metadata = sa.MetaData()
+Serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+models = sa.Table(
+    "models",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("active_version", sa.Integer),
+    # Stays when versions are deleted, so that a number is never used twice.
+    _required("last_version", sa.Integer),
+)
+model_versions = sa.Table(
+    "model_versions",
+    metadata,
+    sa.Column("name", sa.Text, sa.ForeignKey("models.name"), primary_key=True),
+    sa.Column("version", sa.Integer, primary_key=True),
+    _required("created_at", Instant, default=now),
+    _required("source", sa.Text),
+    _required("description", sa.JSON),
+    _required("file", sa.LargeBinary),
+)
+recordings = sa.Table(
+    "recordings",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    _required("dataset", sa.Text),
+    _required("digest", sa.Text),
+    _required("created_at", Instant, default=now),
+    _required("label", sa.Text),
+    sa.Column("bearing_id", sa.Text),
+    _required("rpm", sa.Double),
+    _required("sample_rate_hz", sa.Double),
+    _required("calibrated", sa.Boolean),
+    _required("channels", sa.Integer),
+    _required("length", sa.Integer),
+    _required("samples", sa.LargeBinary),
+    sa.UniqueConstraint("dataset", "digest"),
+    sqlite_autoincrement=True,
+)
+trainings = sa.Table(
+    "trainings",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    _required("created_at", Instant, default=now),
+    sa.Column("finished_at", Instant),
+    _required("model", sa.Text),
+    _required("dataset", sa.Text),
+    _required("activate", sa.Boolean),
+    _required("plan", sa.JSON),
+    _required("recording_ids", sa.JSON),
+    _required("status", sa.Text, index=True),
+    sa.Column("version", sa.Integer),
+    sa.Column("report", sa.JSON),
+    sa.Column("error", sa.Text),
+)
+training_parts = sa.Table(
+    "training_parts",
+    metadata,
+    sa.Column("training_id", sa.Text, sa.ForeignKey("trainings.id"), primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    _required("progress", sa.Double),
+    sa.Column("file", sa.LargeBinary),
+)
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    _required("beats", sa.BigInteger),
+)
+keys = sa.Table(
+    "api_keys",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    _required("digest", sa.Text, unique=True),
+    _required("role", sa.Text),
+    _required("name", sa.Text),
+    _required("created_at", Instant, default=now),
+    sa.Column("revoked_at", Instant),
+)

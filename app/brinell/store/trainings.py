@@ -1,0 +1,70 @@
+"""Trainings, their parts (one for each speed), and the workers that run them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from brinell.store.tables import now, trainings, workers
+from brinell.store.tables import training_parts as parts
+
+UNFINISHED = ("queued", "running")
+_UNFINISHED = trainings.c.status.in_(UNFINISHED)
+_PROGRESS = (
+    sa.select(sa.func.avg(parts.c.progress))
+    .where(parts.c.training_id == trainings.c.id)
+    .scalar_subquery()
+    .label("progress")
+)
+
+
+def add(connection: sa.Connection, part_count: int, **values: Any) -> None:
+    connection.execute(trainings.insert().values(status="queued", **values))
+    rows = [{"training_id": values["id"], "part": n, "progress": 0} for n in range(part_count)]
+    connection.execute(parts.insert(), rows)
+
+
+def get(connection: sa.Connection, identifier: str) -> sa.Row[Any] | None:
+    query = sa.select(trainings, _PROGRESS).where(trainings.c.id == identifier)
+    return connection.execute(query).first()
+
+
+def latest(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any]]:
+    query = sa.select(trainings, _PROGRESS).order_by(trainings.c.created_at.desc()).limit(limit)
+    return connection.execute(query).all()
+
+
+def unfinished(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+    query = sa.select(trainings.c.id, trainings.c.dataset).where(_UNFINISHED)
+    return connection.execute(query.order_by(trainings.c.created_at)).all()
+
+
+def set_status(connection: sa.Connection, identifier: str, status: str, **values: Any) -> bool:
+    """Move an unfinished training on; a finished one never changes."""
+    if status not in UNFINISHED:
+        values["finished_at"] = now()
+    query = trainings.update().where(trainings.c.id == identifier, _UNFINISHED)
+    moved = connection.execute(query.values(status=status, **values)).rowcount > 0
+    if moved and status not in UNFINISHED:
+        connection.execute(parts.update().filter_by(training_id=identifier).values(file=None))
+    return moved
+
+
+def update_part(connection: sa.Connection, identifier: str, part: int, **values: Any) -> None:
+    query = parts.update().filter_by(training_id=identifier, part=part)
+    connection.execute(query.where(parts.c.progress <= values["progress"]).values(**values))
+
+
+def part_file(connection: sa.Connection, identifier: str, part: int) -> bytes | None:
+    return connection.scalar(sa.select(parts.c.file).filter_by(training_id=identifier, part=part))
+
+
+def beat(connection: sa.Connection, worker: str, beats: int) -> dict[str, int]:
+    """Say that a worker is alive, and return every worker's count of beats."""
+    if not connection.execute(workers.update().filter_by(id=worker).values(beats=beats)).rowcount:
+        connection.execute(workers.insert().values(id=worker, beats=beats))
+    return dict(connection.execute(workers.select()).tuples().all())
+
+
+def forget_worker(connection: sa.Connection, worker: str) -> None:
+    connection.execute(workers.delete().filter_by(id=worker))
