@@ -38,6 +38,17 @@ class Settings(BaseSettings):
     body_timeout_s: float = Field(default=20, gt=0)
     start_worker: bool = True
 
+    opcua_port: int | None = Field(default=None, ge=1, le=65535)
+    modbus_port: int | None = Field(default=None, ge=1, le=65535)
+    modbus_host: str | None = None
+    mqtt_url: SecretStr | None = None
+
+    trend_days: float = Field(default=90, gt=0, le=36500)
+    trend_rows: int = Field(default=20_000, ge=1)
+    recent_captures: int = Field(default=3, ge=1, le=1000)
+    event_captures: int = Field(default=20, ge=1, le=1000)
+    events: int = Field(default=1000, ge=1)
+
     @model_validator(mode="after")
     def _tls_is_whole(self) -> Self:
         if bool(self.tls_cert) != bool(self.tls_key):
@@ -45,6 +56,15 @@ class Settings(BaseSettings):
         for path in filter(None, (self.tls_cert, self.tls_key)):
             if not path.is_file():
                 raise ValueError(f"the TLS file {path} does not exist")
+        return self
+
+    @model_validator(mode="after")
+    def _modbus_is_meant(self) -> Self:
+        if self.modbus_port and not self.modbus_host and not is_loopback(self.host):
+            raise ValueError(
+                "Modbus has neither login nor encryption, so off loopback it needs its own "
+                "address: set modbus_host (--modbus-host)"
+            )
         return self
 
     @classmethod

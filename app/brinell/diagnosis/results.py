@@ -80,11 +80,13 @@ class Kinematic(Schema):
     scores: dict[str, float]
     """From 0 to 1 for each part; a part is named from 0.5."""
     faults: list[str]
+    accepted: list[str] = []
+    """Parts whose lines are in an accepted baseline and have not grown; they are not faults."""
     conclusive: bool
     """Whether the capture is long enough for the absence of a fault to mean something."""
     needed_seconds: float
     rpm: float
-    """The speed found: that of a named fault's lines, or else the stated one."""
+    """The speed found: from a named fault's lines, or else from the shaft's own harmonics."""
     orders: Orders
     evidence: dict[str, Evidence]
 
@@ -94,9 +96,10 @@ class Baseline(Schema):
 
     changed: bool
     deviation: float
-    """The largest rise, in robust deviations."""
+    """The largest move in robust deviations, of which a fall counts half. Above 5 is a change."""
     feature: str
-    """What rose most."""
+    """What moved most."""
+    rose: bool
     level_ratio: float
     """The RMS over the baseline's."""
 

@@ -112,6 +112,8 @@ def _of_fingerprint(opinion: Fingerprint) -> str:
 def _of_kinematic(opinion: Kinematic) -> str:
     if opinion.faults:
         return f"the envelope shows impacts at the rate of the {_listed(opinion.faults)}"
+    if opinion.accepted:
+        return f"the accepted lines of the {_listed(opinion.accepted)} have not grown"
     if opinion.conclusive:
         return "no defect frequency stands out"
     return f"it is too short to rule out a defect, which takes {opinion.needed_seconds:g} s"
@@ -119,5 +121,6 @@ def _of_kinematic(opinion: Kinematic) -> str:
 
 def _of_baseline(opinion: Baseline) -> str:
     if opinion.changed:
-        return f"{opinion.feature} is {opinion.deviation:.0f} deviations above the baseline"
+        move = "risen above" if opinion.rose else "fallen below"
+        return f"{opinion.feature} has {move} the baseline ({opinion.deviation:.0f} deviations)"
     return "it matches this point's baseline"

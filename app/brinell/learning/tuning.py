@@ -17,7 +17,6 @@ Optimizer = Literal[Method, "none"]
 Progress = Callable[[float], None]
 
 FOLDS = 5
-LOG2_BOUNDS = (-10.0, 10.0)
 MAX_TUNING_SAMPLES = 1500
 _GRID = 0.5
 """Candidates within this many octaves share one evaluation."""
@@ -30,6 +29,8 @@ class Search:
     agents: int = 20
     iterations: int = 100
     seed: int | None = 0
+    log2_c: tuple[float, float] = (-10, 10)
+    log2_gamma: tuple[float, float] = (-10, 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,7 @@ def tune(problem: Problem, search: Search, progress: Progress = lambda _: None) 
         return Tuning(c, gamma, np.array([right.mean()]))
     best = hunt(
         validation.cost,
-        [LOG2_BOUNDS] * 2,
+        [search.log2_c, search.log2_gamma],
         search.optimizer,
         search.agents,
         search.iterations,

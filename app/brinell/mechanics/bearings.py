@@ -24,6 +24,10 @@ class Orders(Schema):
     ftf: float = Field(gt=0.2, lt=0.5)
     """Fundamental train (cage) frequency."""
 
+    def strike_orders(self) -> tuple[float, float, float]:
+        """The rate at which a defect on each of ``PARTS`` strikes."""
+        return self.bpfo, self.bpfi, 2 * self.bsf
+
     @model_validator(mode="after")
     def _is_a_bearing(self) -> Self:
         if self.bpfi <= self.bpfo:
@@ -137,7 +141,8 @@ def orders_of(bearing: Any) -> Orders:
 
 def _resolvable(bearing: Any) -> str | Orders:
     orders = orders_of(bearing)
-    return str(bearing).strip() if isinstance(bearing, str | int) else orders
+    named = isinstance(bearing, str | int) and "=" not in str(bearing)
+    return str(bearing).strip()[:40] if named else orders
 
 
 Bearing = Annotated[

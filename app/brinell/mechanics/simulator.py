@@ -37,6 +37,30 @@ class Machine:
     """The random deviation of the time between strikes, as a share of it."""
     wander: float = 0.0003
     """The deviation of the shaft speed within a capture, as a share of it."""
+    mains_modulation: float = 0.0
+    """How deeply twice the mains frequency modulates the noise."""
+    buzz_g: float = 0.0
+    """Spikes at twice the mains frequency, as from a rectifier."""
+    knock_g: float = 0.0
+    knocks_a_turn: int = 1
+    """Impacts that are locked to the shaft, as from looseness, vanes or a damaged tooth."""
+    rattle_g: float = 0.0
+    """Impacts at random times."""
+    whine_g: float = 0.0
+    whine_hz: float = 1800.0
+    """A gear, slot or drive tone, with sidebands at the shaft's and twice the mains frequency."""
+    unbalance: float = 0.0
+    """How deeply a rotating load modulates the outer race's strikes."""
+    hiss: float = 0.3
+    """The noise between the resonances, over that at their peaks."""
+    load_zone: float = 0.7
+    """Stribeck's factor: 0.5 loads half the circle, and above 1 all of it."""
+    ball_spread: float = 0.0
+    """How much the balls differ in how hard they strike a race."""
+    roughness: float = 0.0
+    """The severity of the faint defect lines that even a sound bearing has."""
+    tumbling: float = 0.0
+    """From 0 to 1: how much a damaged ball turns its defect away from the races."""
 
 
 def simulate(
@@ -81,6 +105,7 @@ def simulate(
         raise InvalidInputError(f"{rate:g} Hz is too low a rate for this bearing at {rpm:g} rpm")
     length = round(check_positive(seconds, name="seconds") * rate)
     check_count(length, name="seconds times sample_rate_hz", least=16, most=MAX_SAMPLES)
+    severity = check_positive(severity, name="severity")
     random = np.random.default_rng(seed)
 
     time = np.arange(length) / rate
@@ -88,18 +113,20 @@ def simulate(
     turns = random.random() + np.cumsum(1 + sway) * (shaft_hz / rate)
     response = _response(machine, length, rate)
 
-    noise = _ring(random.standard_normal(length), 0.3 + response)
+    noise = _ring(random.standard_normal(length), machine.hiss + abs(response))
     noise *= 1 + machine.shaft_modulation * np.cos(2 * np.pi * turns)
-    signal = machine.noise_g * noise
+    noise *= 1 + machine.mains_modulation * np.cos(4 * np.pi * machine.mains_hz * time)
+    signal = machine.noise_g * noise + _disturbances(machine, time, turns, response, random)
     shaft_g = machine.shaft_g * (shaft_hz / 30) ** 2
     signal += _harmonics(turns, shaft_g, min(6, int(rate / 2 / shaft_hz)), random)
     mains = 2 * machine.mains_hz
     signal += _harmonics(mains * time, machine.mains_g, min(3, int(rate / 2 / mains)), random)
     for part in PARTS:
-        if condition in (part, "combination"):
-            strikes = _strikes(part, orders, turns, machine.slip, random)
-            level = check_positive(severity, name="severity") * machine.noise_g
-            signal += level * _ring(strikes, response)
+        damaged = condition in (part, "combination")
+        level = severity if damaged else machine.roughness * random.random()
+        if level:
+            strikes = _strikes(part, orders, turns, machine, random)
+            signal += level * machine.noise_g * _ring(strikes, response)
     return signal.astype(np.float32)
 
 
@@ -127,23 +154,58 @@ def _harmonics(cycles: Array, level: float, count: int, random: np.random.Genera
     return waves * level / np.sqrt(sum(0.5 / order**2 for order in range(1, count + 1)) or 1)
 
 
-def _strikes(
-    part: str, orders: Orders, turns: Array, slip: float, random: np.random.Generator
+def _disturbances(
+    machine: Machine, time: Array, turns: Array, response: Array, random: np.random.Generator
 ) -> Array:
-    """One defect's impacts, as a train of impulses."""
-    order, zone_order = {
-        "outer_race": (orders.bpfo, 0.0),
-        "inner_race": (orders.bpfi, 1.0),
-        "ball": (2 * orders.bsf, orders.ftf),
-    }[part]
+    """What a healthy machine does that can be mistaken for a defect."""
+    signal = np.zeros(len(time))
+    if machine.knock_g:
+        count = machine.knocks_a_turn
+        number = np.arange(np.ceil(turns[-1] * count))
+        strength = np.resize(np.exp(0.4 * random.standard_normal(count)), len(number))
+        signal += machine.knock_g * _ring(_impulses(number / count, strength, turns), response)
+    if machine.buzz_g:
+        cycles = 2 * machine.mains_hz * time + random.random()
+        at = np.arange(np.ceil(cycles[-1]))
+        signal += machine.buzz_g * _ring(_impulses(at, np.ones(len(at)), cycles), 0.3 + response)
+    if machine.rattle_g:
+        at = random.uniform(turns[0], turns[-1], 1 + random.poisson(20 * time[-1]))
+        force = _impulses(at, np.exp(random.standard_normal(len(at))), turns)
+        signal += machine.rattle_g * _ring(force, response)
+    if machine.whine_g:
+        sway = 1 + _harmonics(turns, random.uniform(0, 0.5), 8, random)
+        sway += _harmonics(2 * machine.mains_hz * time, random.uniform(0, 0.5), 3, random)
+        signal += sway * _harmonics(machine.whine_hz * time, machine.whine_g, 1, random)
+    return signal
+
+
+def _strikes(
+    part: str, orders: Orders, turns: Array, machine: Machine, random: np.random.Generator
+) -> Array:
+    """One defect's impacts."""
+    order = orders.strike_orders()[PARTS.index(part)]
     count = int((turns[-1] - turns[0]) * order * 1.1) + 2
+    slip = machine.slip + (0.08 * machine.tumbling**3 if part == "ball" else 0)
     gaps = (1 + slip * random.standard_normal(count)) / order
     at = turns[0] + np.cumsum(gaps) - random.random() / order
     strength = np.exp(0.2 * random.standard_normal(count))
-    if zone_order:  # Stribeck's load distribution, over a little more than half the circle
-        load = 1 - (1 - np.cos(2 * np.pi * (zone_order * at + random.random()))) / 1.4
-        strength *= 0.15 + np.maximum(load, 0) ** 1.5
-    if part == "ball":  # every other strike is on the inner race, further from the sensor
-        strength[::2] *= 0.6
+    angle = 2 * np.pi * ((orders.ftf if part == "ball" else 1) * at + random.random())
+    if part == "outer_race":
+        strength *= 1 + machine.unbalance * np.cos(angle)
+    else:
+        strength *= 0.15 + np.maximum(1 - (1 - np.cos(angle)) / (2 * machine.load_zone), 0) ** 1.5
+    if part == "ball":
+        strength[::2] *= 0.6  # every other strike is on the inner race, further from the sensor
+        # The ball is gripped as it enters and leaves the load zone, and turns between laps.
+        strength *= np.exp(2 * machine.tumbling * random.random() * np.cos(2 * angle + 2))
+        laps = (orders.ftf * at).astype(int).clip(0)
+        strength *= np.exp(0.7 * machine.tumbling * random.standard_normal(laps.max() + 1))[laps]
+    else:
+        balls = random.standard_normal(round(orders.bpfo + orders.bpfi))
+        strength *= np.resize(np.exp(machine.ball_spread * balls), count)
+    return _impulses(at, strength, turns)
+
+
+def _impulses(at: Array, strength: Array, turns: Array) -> Array:
     inside = (at > turns[0]) & (at < turns[-1])
     return np.bincount(np.searchsorted(turns, at[inside]), strength[inside], len(turns))

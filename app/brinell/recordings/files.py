@@ -15,6 +15,8 @@ from brinell.recordings.capture import spell_unit
 from brinell.recordings.cells import archive_names
 from brinell.recordings.channels import MAX_FILE_BYTES, Channel, check_size
 
+Fields = dict[str, Any]
+
 _LISTED = 24
 _TO_M_S2 = {"mm/s2": 1e-3, "cm/s2": 1e-2, "in/s2": 0.0254, "ft/s2": 0.3048}
 _OTHER_QUANTITY = re.compile(r"(m|mm|um|in)/s(ec)?|ips|m|mm|[u\u00b5\u03bc]m|mils?|k?n|k?pa|db.*|rpm")
@@ -24,7 +26,7 @@ class Signal(NamedTuple):
     """Chosen channels, and the fields of an acquisition as the file and the user give them."""
 
     samples: Array
-    fields: dict[str, Any]
+    fields: Fields
 
 
 def read_bytes(path: Path) -> bytes:
@@ -116,8 +118,8 @@ def _find(channels: list[Channel], name: str) -> Channel:
     )
 
 
-def signal_of(chosen: list[Channel], given: dict[str, Any]) -> Signal:
-    """Join channels. Of the rate and the unit, what the user gives wins over what the file says."""
+def signal_of(chosen: list[Channel], given: Fields, defaults: Fields) -> Signal:
+    """Join channels. What the user gives wins over what the file says, and that over defaults."""
     for channel in chosen:
         title = f"channel {channel.number}"
         if channel.refusal:
@@ -131,7 +133,7 @@ def signal_of(chosen: list[Channel], given: dict[str, Any]) -> Signal:
         raise InvalidInputError("the chosen channels differ in length")
     samples = np.stack([c.values for c in chosen]) if len(chosen) > 1 else chosen[0].values[None]
     if "sample_rate_hz" not in fields:
-        rates = {channel.sample_rate_hz for channel in chosen}
+        rates = {c.sample_rate_hz or defaults.get("sample_rate_hz") for c in chosen}
         if len(rates) > 1 or None in rates:
             raise InvalidInputError(
                 "the sample rate is missing: the file states none, or two that differ; give it as "
@@ -139,7 +141,8 @@ def signal_of(chosen: list[Channel], given: dict[str, Any]) -> Signal:
             )
         fields["sample_rate_hz"] = rates.pop()
     if "unit" not in fields:
-        units = {_unit_of(channel, scaled="scale" in fields) for channel in chosen}
+        scaled = "scale" in fields or defaults.get("scale", 1) != 1
+        units = {_unit_of(channel, defaults.get("unit", "g"), scaled=scaled) for channel in chosen}
         if len(units) > 1:
             raise InvalidInputError("the chosen channels differ in their units")
         fields["unit"], factor = units.pop()
@@ -147,8 +150,8 @@ def signal_of(chosen: list[Channel], given: dict[str, Any]) -> Signal:
     return Signal(samples, fields)
 
 
-def _unit_of(channel: Channel, *, scaled: bool) -> tuple[str, float]:
-    unit = spell_unit(channel.stated_unit or "g")
+def _unit_of(channel: Channel, default: str, *, scaled: bool) -> tuple[str, float]:
+    unit = spell_unit(channel.stated_unit or default)
     if unit in ("g", "mg", "m/s2"):
         return unit, 1
     if unit in _TO_M_S2:
@@ -158,8 +161,10 @@ def _unit_of(channel: Channel, *, scaled: bool) -> tuple[str, float]:
             f"channel {channel.number} is in {quote(channel.stated_unit)}, which is not an "
             "acceleration; if the file is wrong, give the unit"
         )
-    return "g" if scaled else "unknown", 1  # volts or counts
+    return default if scaled else "unknown", 1  # volts or counts
 
 
-def read_signal(data: bytes, channel: str | None, given: dict[str, Any]) -> Signal:
-    return signal_of(choose(read_channels(data), channel), given)
+def read_signal(
+    data: bytes, channel: str | None, given: Fields, defaults: Fields | None = None
+) -> Signal:
+    return signal_of(choose(read_channels(data), channel), given, defaults or {})

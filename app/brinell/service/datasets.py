@@ -85,6 +85,13 @@ def list_datasets(database: Database) -> list[DatasetInfo]:
     ]
 
 
+def get_dataset(database: Database, dataset: str) -> DatasetInfo:
+    for info in list_datasets(database):
+        if info.name == dataset:
+            return info
+    raise NotFoundError(f"there is no data set {quote(dataset)}")
+
+
 def recordings_in(connection: sa.Connection, dataset: str) -> list[RecordingInfo]:
     if not (rows := recordings.outlines(connection, dataset=dataset)):
         raise NotFoundError(f"there is no data set {quote(dataset)}")

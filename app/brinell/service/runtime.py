@@ -6,7 +6,10 @@ from collections.abc import Callable
 
 from brinell.errors import BrinellError, InvalidInputError
 from brinell.service.diagnosing import warm_up
+from brinell.service.fleet import Fleet
+from brinell.service.history import sweep
 from brinell.service.keys import Keyring, create_first_key
+from brinell.service.points import Points
 from brinell.service.pool import Pool
 from brinell.service.shelf import StoredShelf
 from brinell.service.supervisor import Supervisor
@@ -60,10 +63,13 @@ class Runtime:
                 "'brinell keys create --role admin'"
             )
         self.shelf = StoredShelf(self.database)
+        self.points = Points(self.database, self.shelf, settings)
+        self.fleet = Fleet(self.database)
         self.pool = Pool(settings.cores(), settings.queue_size)
         self._supervisor = Supervisor(settings)
         self.follower = Repeater("following the database", FOLLOW_EVERY_S, self._follow)
-        self._chores = [self.follower]
+        sweeper = Repeater("retention", 60, lambda: sweep(self.database, settings.trend_days))
+        self._chores = [self.follower, sweeper]
         if settings.start_worker:
             self._chores.append(Repeater("the worker", 0.5, self._supervisor.keep_running))
 

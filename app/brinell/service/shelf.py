@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from brinell.diagnosis.fingerprint import ActiveModel
 from brinell.errors import NotFoundError, quote
+from brinell.learning.kinematic_model import KinematicModel, load_kinematic
 from brinell.learning.model_file import load_model
 
 if TYPE_CHECKING:
@@ -24,6 +25,11 @@ def shipped_file(name: str) -> bytes:
 @cache
 def _shipped(name: str) -> ActiveModel:
     return ActiveModel(name, 1, load_model(shipped_file(name)))
+
+
+@cache
+def kinematic_model() -> KinematicModel:
+    return load_kinematic(shipped_file("kinematic"))
 
 
 class Shelf(Protocol):

@@ -29,10 +29,17 @@ _LISTED = 100
 _PROGRESS_EVERY_S = 0.25
 
 
-class TrainingRequest(TrainingOptions):
+class Order(TrainingOptions):
     model: Name
-    dataset: Name
     activate: bool = False
+    """Serve the new version at once. A model's first version is active in any case."""
+
+    def options(self) -> TrainingOptions:
+        return TrainingOptions(**self.model_dump(include=set(TrainingOptions.model_fields)))
+
+
+class TrainingRequest(Order):
+    dataset: Name
 
 
 class Training(Schema):
@@ -66,14 +73,14 @@ def _row(connection: sa.Connection, identifier: str) -> sa.Row[Any]:
 
 
 def request(database: Database, asked: TrainingRequest) -> Training:
-    options = TrainingOptions(**asked.model_dump(include=set(TrainingOptions.model_fields)))
     identifier = uuid.uuid4().hex
     with database.write(datasets.subject(asked.dataset)) as connection:
         if len(trainings.unfinished(connection)) >= MAX_UNFINISHED:
             raise UnavailableError(f"{MAX_UNFINISHED} trainings are waiting already")
         stored = datasets.recordings_in(connection, asked.dataset)
         outlines = [Outline(*(getattr(each, name) for name in Outline._fields)) for each in stored]
-        plan = plan_training(outlines, options, models.active_model(connection, asked.model))
+        active = models.active_model(connection, asked.model)
+        plan = plan_training(outlines, asked.options(), active)
         trainings.add(
             connection,
             len(plan.speeds),
@@ -194,18 +201,16 @@ def train_speeds(
 
 def train_now(
     database: Database,
-    name: str,
+    order: Order,
     data: Sequence[Recording],
-    options: TrainingOptions,
     *,
-    activate: bool,
     threads: int,
     progress: Callable[[float, float], None],
 ) -> tuple[int, Model]:
     """What a worker does for a request, at once and on recordings that are at hand."""
     with database.read() as connection:
-        active = models.active_model(connection, name)
-    plan = plan_training([Outline.of(recording) for recording in data], options, active)
+        active = models.active_model(connection, order.model)
+    plan = plan_training([Outline.of(recording) for recording in data], order.options(), active)
     speeds = train_speeds(data, plan, active=active, threads=threads, progress=progress)
-    with database.write(models.subject(name)) as connection:
-        return _publish(connection, name, plan, speeds, activate=activate)
+    with database.write(models.subject(order.model)) as connection:
+        return _publish(connection, order.model, plan, speeds, activate=order.activate)

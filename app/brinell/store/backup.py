@@ -64,7 +64,7 @@ def _check(backup: Database, path: Path) -> None:
 
 def _copy(source: Database, target: Database) -> int:
     count = 0
-    with source.snapshot() as reader, target.write("restore") as writer:
+    with source.snapshot() as reader, target.write(everything=True) as writer:
         for table in _TABLES:
             if writer.scalar(sa.select(sa.literal(1)).select_from(table).limit(1)):
                 raise ConflictError(

@@ -80,14 +80,18 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, *subjects: str) -> Iterator[sa.Connection]:
-        """A transaction that is durable once it ends. Writers of one subject take turns."""
+    def write(self, *subjects: str, everything: bool = False) -> Iterator[sa.Connection]:
+        """A transaction that is durable once it ends.
+
+        Writers of one subject take turns, and a writer of ``everything`` is the only one.
+        """
         with self._writer, self._explained(), self.engine.begin() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                for subject in sorted(subjects):
-                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock_id(subject))))
+                locks = [f"pg_advisory_xact_lock{'' if everything else '_shared'}({lock_id('')})"]
+                locks += [f"pg_advisory_xact_lock({lock_id(each)})" for each in sorted(subjects)]
+                connection.exec_driver_sql(f"SELECT {', '.join(locks)}")
             yield connection
 
     @contextmanager
@@ -126,7 +130,7 @@ class Database:
         options = config.Config()
         folder = Path(__file__).with_name("migrations")
         options.set_main_option("script_location", str(folder).replace("%", "%%"))
-        with self.write("migration") as connection:
+        with self.write(everything=True) as connection:
             options.attributes["connection"] = connection
             command.upgrade(options, target)
 

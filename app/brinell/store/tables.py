@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 
 
 class Instant(sa.TypeDecorator[datetime]):
@@ -107,4 +107,58 @@ keys = sa.Table(
     _required("name", sa.Text),
     _required("created_at", Instant, default=now),
     sa.Column("revoked_at", Instant),
+)
+points = sa.Table(
+    "points",
+    metadata,
+    # A deleted point leaves its row without tags, so that its slot is never given to another.
+    sa.Column("slot", sa.Integer, primary_key=True, autoincrement=False),
+    _required("id", sa.Text, unique=True),
+    _required("revision", sa.BigInteger, index=True),
+    sa.Column("stale_at", Instant),
+    sa.Column("settings", sa.Text),
+    sa.Column("tags", sa.Text),
+    sa.Column("status", sa.Text),
+)
+counters = sa.Table(
+    "counters",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    _required("value", sa.BigInteger),
+)
+trends = sa.Table(
+    "trends",
+    metadata,
+    sa.Column("slot", sa.Integer, primary_key=True),
+    sa.Column("measured_at", Instant, primary_key=True),
+    _required("serial", sa.BigInteger),
+    _required("received_at", Instant, index=True),
+    _required("tags", sa.Text),
+    sa.Index("ix_trends_serial", "slot", "serial"),
+)
+captures = sa.Table(
+    "captures",
+    metadata,
+    sa.Column("slot", sa.Integer, primary_key=True),
+    sa.Column("serial", sa.BigInteger, primary_key=True),
+    _required("measured_at", Instant),
+    _required("changed_state", sa.Boolean),
+    _required("diagnosis", sa.Text),
+    _required("rpm", sa.Double),
+    _required("sample_rate_hz", sa.Double),
+    _required("calibrated", sa.Boolean),
+    _required("channels", sa.Integer),
+    _required("samples", sa.LargeBinary),
+)
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    _required("slot", sa.Integer, index=True),
+    _required("at", Instant),
+    _required("kind", sa.Text),
+    _required("state", sa.Text),
+    _required("message", sa.Text),
+    sa.Column("capture", sa.BigInteger),
+    sqlite_autoincrement=True,
 )

@@ -1,0 +1,36 @@
+"""Assembling the HTTP application."""
+
+from functools import partial
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+import brinell
+from brinell.api import openapi, problems
+from brinell.api.bodies import Budget
+from brinell.api.gateway import Gateway, Metrics
+from brinell.api.routes import datasets, diagnose, health, models, pages, points, trainings
+from brinell.service.runtime import Runtime
+
+
+def create_app(runtime: Runtime) -> FastAPI:
+    app = FastAPI(
+        title="Brinell",
+        summary="Diagnoses rolling-bearing faults from accelerometer data.",
+        version=brinell.__version__,
+        docs_url=None,
+        redoc_url=None,
+        responses=problems.documented(),
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys([HTTPException, RequestValidationError], problems.handle),
+    )
+    app.state.runtime = runtime
+    app.state.metrics = Metrics(runtime)
+    settings = runtime.settings
+    app.state.budget = Budget(max(settings.max_file_bytes, 2 * settings.max_json_bytes))
+    for routes in (diagnose, points, health, datasets, trainings, models, pages):
+        app.include_router(routes.router)
+    app.add_middleware(Gateway, runtime=runtime, metrics=app.state.metrics)
+    app.openapi = partial(openapi.document, app)  # type: ignore[method-assign]
+    return app

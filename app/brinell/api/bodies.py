@@ -1,0 +1,93 @@
+"""Receiving a body within the limits of size, time and memory, and answering with a record."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from brinell.api.decoding import Body, parse_json, plain_fields
+from brinell.errors import InvalidInputError, TooLargeError, TooSlowError, UnavailableError
+from brinell.schema import Schema
+from brinell.service.runtime import Runtime
+
+Result = TypeVar("Result")
+Fields = TypeVar("Fields", bound=Schema)
+
+_SMALL_BYTES = 2**16
+_SLOWEST_BYTES_A_SECOND = 2**16
+
+
+class Budget:
+    """The bytes of all the bodies that are held. Only what has arrived counts, so that a slow
+    client cannot reserve room; and small bodies have a share that large ones cannot take."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit, self.held = limit, 0
+
+    def check(self, more: int, size: int) -> None:
+        if self.held + more > self._limit + (2**26 if size <= 2**22 else 0):
+            raise UnavailableError("the service is busy with other large requests; try again")
+
+
+def runtime_of(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+def answer(record: BaseModel, status: int = 200, **headers: str) -> Response:
+    """FastAPI would validate the record again before it wrote it."""
+    return Response(record.model_dump_json(), status, headers, "application/json")
+
+
+async def with_body(
+    request: Request, work: Callable[[Body], Result], *, limit: int | None = None
+) -> Result:
+    """Receive the body, and hand it to ``work`` in the pool."""
+    runtime, budget = runtime_of(request), request.app.state.budget
+    settings = runtime.settings
+    body = Body(request.headers.get("content-type", ""), request.scope["query_string"])
+    limit = limit or (settings.max_json_bytes if body.is_json else settings.max_file_bytes)
+    declared = int(request.headers.get("content-length", 0))
+    _check_size(declared, limit)
+    if request.headers.get("content-encoding", "identity") != "identity":
+        raise InvalidInputError("a compressed body is not read; send it without Content-Encoding")
+    runtime.pool.check_room()
+    budget.check(declared, declared)
+
+    chunks, size = [], 0
+    try:
+        async with asyncio.timeout(settings.body_timeout_s) as clock:
+            deadline = clock.when() or 0
+            async for chunk in request.stream():
+                _check_size(size + len(chunk), limit)
+                budget.check(len(chunk), max(size, declared))
+                chunks.append(chunk)
+                size, budget.held = size + len(chunk), budget.held + len(chunk)
+                if size > _SLOWEST_BYTES_A_SECOND:
+                    idle = asyncio.get_running_loop().time() + settings.body_timeout_s
+                    clock.reschedule(min(idle, deadline + size / _SLOWEST_BYTES_A_SECOND))
+        return await runtime.pool.run(lambda: work(body.of(chunks)))
+    except TimeoutError:
+        raise TooSlowError(f"the body stalled or arrived too slowly, after {size} bytes") from None
+    finally:
+        budget.held -= size
+        chunks.clear()
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(f"the body is too large: the limit for this kind is {limit} bytes")
+
+
+async def with_fields(
+    request: Request, schema: type[Fields], work: Callable[[Fields], Result]
+) -> Result:
+    """The same for a small JSON object, which may be left out if it has no required field."""
+
+    def parse_and_work(body: Body) -> Result:
+        fields: Any = plain_fields(parse_json(body.data)) if body.data else {}
+        return work(schema.parse(fields))
+
+    return await with_body(request, parse_and_work, limit=_SMALL_BYTES)

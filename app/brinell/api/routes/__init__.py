@@ -1,0 +1,1 @@
+"""Endpoints: each parses, calls one use case, and renders."""

@@ -1,0 +1,116 @@
+from functools import partial
+from typing import Any, Literal
+
+import simdjson
+from fastapi import APIRouter, Request, Response
+
+from brinell.api.bodies import answer, runtime_of, with_body
+from brinell.api.decoding import Body, parse_json, plain_fields, signal_in
+from brinell.api.openapi import example_capture, takes
+from brinell.api.problems import Problem
+from brinell.diagnosis.results import Diagnosis
+from brinell.errors import BrinellError, InvalidInputError, TooLargeError
+from brinell.mechanics.bearings import CATALOGUE, CatalogueEntry
+from brinell.recordings.files import Signal, read_channels
+from brinell.schema import Schema
+from brinell.service.diagnosing import DiagnosisRequest, diagnose_samples
+
+MAX_BATCH = 1000
+_EXAMPLE = {"sample_rate_hz": 12800, "rpm": 1800, "model": "simulated", "bearing": "ER-12K"}
+router = APIRouter(prefix="/v1", tags=["Diagnosis"])
+
+
+class Failure(Schema):
+    error: Problem
+
+
+class Batch(Schema):
+    results: list[Diagnosis | Failure]
+
+
+class ChannelInfo(Schema):
+    number: int
+    name: str
+    samples: int
+    sample_rate_hz: float | None
+    unit: str | None
+    refusal: str | None
+    """Why it cannot be diagnosed."""
+
+
+def _diagnose(request: Request, signal: Signal) -> Diagnosis:
+    fields = DiagnosisRequest.parse(signal.fields)
+    diagnosis = diagnose_samples(signal.samples, fields, runtime_of(request).shelf)
+    request.app.state.metrics.diagnoses.labels(diagnosis.condition).inc()
+    return diagnosis
+
+
+@router.post(
+    "/diagnose", response_model=Diagnosis, openapi_extra=takes("capture", DiagnosisRequest, **_EXAMPLE)
+)
+async def diagnose(request: Request) -> Response:
+    """Diagnose a 2048-point window or any longer capture. The example is simulated."""
+    return await with_body(request, lambda body: answer(_diagnose(request, body.signal())))
+
+
+@router.post(
+    "/diagnose/batch", response_model=Batch, openapi_extra=takes("batch", DiagnosisRequest, **_EXAMPLE)
+)
+async def diagnose_batch(request: Request) -> Response:
+    """Diagnose several captures, in order. A bad one gets its own error and spoils no other."""
+    limit = runtime_of(request).settings.max_json_bytes
+    return await with_body(request, partial(_batch, request), limit=limit)
+
+
+def _batch(request: Request, body: Body) -> Response:
+    document = parse_json(body.data)
+    captures = document.get("captures")
+    if not isinstance(captures, simdjson.Array) or plain_fields(document, but="captures"):
+        raise InvalidInputError("the body must have one field, captures, that holds a list")
+    if len(captures) > MAX_BATCH:
+        raise TooLargeError(f"a batch may have {MAX_BATCH} captures, not {len(captures)}")
+    results: list[Diagnosis | Failure] = []
+    for capture in captures:
+        try:
+            signal = signal_in(capture)
+            if signal.fields.get("details"):
+                raise InvalidInputError("details: ask /v1/diagnose for them, one capture at a time")
+            results.append(_diagnose(request, signal))
+        except BrinellError as error:
+            results.append(Failure(error=Problem.of(error)))
+    return answer(Batch(results=results))
+
+
+@router.post("/channels", openapi_extra=takes("file"))
+async def list_channels(request: Request) -> list[ChannelInfo]:
+    """List the channels of a file, with the rate and the unit where it states them."""
+    return await with_body(request, _channels, limit=runtime_of(request).settings.max_file_bytes)
+
+
+def _channels(body: Body) -> list[ChannelInfo]:
+    return [
+        ChannelInfo(
+            number=channel.number,
+            name=channel.name[:200],
+            samples=len(channel.values),
+            sample_rate_hz=channel.sample_rate_hz,
+            unit=channel.stated_unit,
+            refusal=channel.refusal,
+        )
+        for channel in read_channels(body.file()[0])
+        if not channel.is_axis
+    ]
+
+
+@router.get("/bearings")
+async def list_bearings() -> list[CatalogueEntry]:
+    """The catalogue. Geometry differs between makers, so each entry names its source."""
+    return CATALOGUE
+
+
+@router.get("/examples/{condition}")
+def example(
+    condition: Literal["normal", "outer_race", "inner_race", "ball", "combination"],
+) -> dict[str, Any]:
+    """A simulated capture, as a body for `/v1/diagnose`."""
+    return example_capture(condition)

@@ -1,0 +1,87 @@
+"""Diagnosing files, with no server."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from brinell.cli.options import DatabaseUrl, DataDir, Json, out, print_table, printable, with_progress
+from brinell.errors import BrinellError
+
+if TYPE_CHECKING:
+    from brinell.diagnosis.results import Diagnosis
+
+
+def diagnose(
+    files: Annotated[list[Path], Argument(help="CSV, text, xlsx, WAV, MAT, NPY, NPZ, TDMS or UFF.")],
+    rpm: Annotated[float, Option(help="The shaft speed.")],
+    sample_rate: Annotated[float | None, Option(help="In Hz, unless the file states it.")] = None,
+    channel: Annotated[
+        list[str] | None, Option(help="A name, a column number from 1, or 'all'. May be repeated.")
+    ] = None,
+    unit: Annotated[str | None, Option(help="g, mg, m/s2 or unknown.")] = None,
+    scale: Annotated[float | None, Option(help="Multiplies counts or volts first.")] = None,
+    bearing: Annotated[
+        str | None, Option(help="A catalogue name, or 'bpfo=3.58 bpfi=5.42 bsf=2.36 ftf=0.4'.")
+    ] = None,
+    model: Annotated[str | None, Option(help="A fingerprint model.")] = None,
+    as_json: Json = False,
+    report: Annotated[Path | None, Option(help="Write a self-contained HTML report here.")] = None,
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Diagnose files. The exit code is 1 if any of them could not be diagnosed."""
+    from brinell.recordings.files import read_bytes, read_signal
+    from brinell.service.diagnosing import DiagnosisRequest, diagnose_samples
+    from brinell.service.local import local_shelf
+    from brinell.settings import Settings
+
+    shelf = local_shelf(Settings.load(data_dir=data_dir, database_url=database_url))
+    given = {"rpm": rpm, "sample_rate_hz": sample_rate, "unit": unit, "scale": scale}
+    given |= {"bearing": bearing, "model": model, "details": report is not None}
+    results: list[tuple[str, Diagnosis | str]] = []
+    for path in with_progress(files, "Diagnosing"):
+        name = printable(str(path))
+        try:
+            samples, fields = read_signal(read_bytes(path), "|".join(channel or []), given)
+            results.append((name, diagnose_samples(samples, DiagnosisRequest.parse(fields), shelf)))
+        except BrinellError as error:
+            results.append((name, printable(str(error))))
+
+    if as_json:
+        _print_lines(results)
+    else:
+        _print_table([(name, each) for name, each in results if not isinstance(each, str)])
+    failures = [f"error: {name}: {each}" for name, each in results if isinstance(each, str)]
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    if report:
+        from brinell.console.report import render_report
+
+        report.write_text(render_report(results), encoding="utf-8")
+        print(f"Wrote {report}.", file=sys.stderr)
+    raise Exit(bool(failures))
+
+
+def _print_lines(results: "list[tuple[str, Diagnosis | str]]") -> None:
+    for name, result in results:
+        if isinstance(result, str):
+            print(json.dumps({"file": name, "error": result}))
+        else:
+            print(json.dumps({"file": name} | result.model_dump(mode="json", exclude={"details"})))
+
+
+def _print_table(results: "list[tuple[str, Diagnosis]]") -> None:
+    if not results:
+        return
+    rows = []
+    for name, result in results:
+        levels = result.indicators
+        numbers = (levels.acceleration_rms_g, levels.velocity_rms_mm_s, levels.kurtosis)
+        shown = [number and f"{number:.3g}" for number in numbers]
+        rows.append((name, result.condition, ", ".join(result.faults) or None, *shown))
+    print_table(["File", "Condition", "Faults", "RMS g", "mm/s", "Kurtosis"], rows)
+    for name, result in results:
+        out.print(f"\n{name}: {result.summary}", soft_wrap=not out.is_terminal)

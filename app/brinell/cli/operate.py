@@ -1,0 +1,68 @@
+"""Running the service and its workers, and looking after their data."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from brinell.cli.options import DatabaseUrl, DataDir, open_database
+
+
+def serve(
+    host: Annotated[str | None, Option(help="Default 127.0.0.1. Any other needs keys.")] = None,
+    port: Annotated[int | None, Option(help="Default 8000.")] = None,
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+    opcua_port: Annotated[int | None, Option(help="Serve OPC UA on this port.")] = None,
+    modbus_port: Annotated[int | None, Option(help="Serve Modbus TCP on this port.")] = None,
+    modbus_host: Annotated[str | None, Option(help="Modbus's address, off loopback.")] = None,
+    mqtt_url: Annotated[str | None, Option(help="Publish to mqtt://host:port.")] = None,
+) -> None:
+    """Serve the HTTP API and the console, with a training worker beside them."""
+    given = dict(locals())
+    from brinell.cli.server import run
+    from brinell.settings import Settings
+
+    run(Settings.load(**given))
+
+
+def worker(
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+    follow_parent: Annotated[bool, Option(hidden=True)] = False,
+) -> None:
+    """Run trainings. With PostgreSQL, workers may be on other machines."""
+    from brinell.logs import configure_logs
+    from brinell.service.worker import work
+    from brinell.settings import Settings
+
+    settings = Settings.load(data_dir=data_dir, database_url=database_url)
+    configure_logs(settings.log_level)
+    work(settings, follow_parent=follow_parent)
+
+
+def backup(
+    file: Annotated[Path, Argument(help="The file to write.")],
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Copy everything into one file. The service may keep running."""
+    from brinell.errors import NotFoundError
+    from brinell.settings import Settings
+    from brinell.store.backup import back_up
+
+    settings = Settings.load(data_dir=data_dir, database_url=database_url)
+    if not settings.database_url and not settings.sqlite_path.exists():
+        raise NotFoundError(f"there is no database in {settings.data_dir}; check --data-dir")
+    print(f"Wrote {back_up(open_database(data_dir, database_url), file)} rows to {file}.")
+
+
+def restore(
+    file: Annotated[Path, Argument(help="A file from 'brinell backup'.")],
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    from brinell.store import backup
+
+    print(f"Restored {backup.restore(file, open_database(data_dir, database_url))} rows.")

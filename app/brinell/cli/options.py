@@ -1,0 +1,53 @@
+"""Options that several commands share, and the terminal."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from brinell.store.database import Database
+
+Item = TypeVar("Item")
+
+# Names and labels are the user's text, so nothing is read as markup.
+out = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+DataDir = Annotated[Path | None, Option(help="Where the SQLite database lives.")]
+DatabaseUrl = Annotated[str | None, Option(help="A postgresql:// URL, in place of SQLite.")]
+Manifest = Annotated[Path, Argument(help="A table of files, with at least file, rpm and label.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Url = Annotated[str, Option(envvar="BRINELL_URL", help="The service's address.")]
+Key = Annotated[str | None, Option(envvar="BRINELL_KEY", help="A key, if the service needs one.")]
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+def open_database(data_dir: Path | None, database_url: str | None) -> "Database":
+    from brinell.settings import Settings
+    from brinell.store.database import Database
+
+    return Database.open(Settings.load(data_dir=data_dir, database_url=database_url))
+
+
+def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:
+    return track(items, doing, console=err, transient=True, disable=not err.is_terminal)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*("-" if cell is None else printable(str(cell)) for cell in row))
+    out.print(table)
+
+
+def printable(text: str) -> str:
+    """A file's name or header may hold escape codes, which a terminal would obey."""
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -1,0 +1,7 @@
+SwaggerUIBundle({
+  url: "openapi.json",
+  dom_id: "#docs",
+  tryItOutEnabled: true,
+  validatorUrl: null,
+  syntaxHighlight: false, // It takes seconds on a window of samples.
+});

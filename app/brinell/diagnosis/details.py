@@ -1,0 +1,65 @@
+"""The curves behind a diagnosis, small enough to send and to plot."""
+
+import numpy as np
+import scipy.fft
+
+from brinell.diagnosis.opinions import Opinions
+from brinell.diagnosis.results import Curve, Details, Kinematic, Mode
+from brinell.dsp.arrays import Array
+from brinell.dsp.dispersion import rcmde_of_rows, running_mean
+from brinell.dsp.envelope import choose_bands, envelope_spectra
+from brinell.dsp.vmd import vmd
+from brinell.learning.windows import WINDOW
+from brinell.recordings.capture import Capture
+
+MAX_VALUES = 4096
+_ORDERS_WITHOUT_A_BEARING = 6
+
+
+def curve(values: Array, step: float) -> Curve:
+    """Keep each stretch's lowest and highest value, so that no peak is lost."""
+    width = -(-2 * len(values) // MAX_VALUES)
+    if len(values) > MAX_VALUES:
+        starts = np.arange(0, len(values), width)
+        extremes = [np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)]
+        values, step = np.column_stack(extremes).ravel(), step * width / 2
+    largest = float(abs(values).max()) or 1
+    digits = 5 - int(np.ceil(np.log10(largest)))
+    return Curve(start=0, step=step, values=values.astype(float).round(digits).tolist())
+
+
+def details_of(capture: Capture, opinions: Opinions) -> Details:
+    """Of the channel and band in which the likeliest defect shows best, or else the strongest."""
+    rate, shaft_hz = capture.sample_rate_hz, capture.rpm / 60 or 1
+    channel, order = opinions.indicators.channel, float(_ORDERS_WITHOUT_A_BEARING)
+    band = choose_bands(rate, order * shaft_hz)[0]
+    if isinstance(kinematic := opinions.kinematic, Kinematic):
+        evidence = kinematic.evidence[max(kinematic.scores, key=kinematic.scores.__getitem__)]
+        channel, band = evidence.channel, evidence.band_hz
+        order = max(kinematic.orders.strike_orders())
+    signal = capture.samples[channel - 1]
+    top_hz = max(5.5 * order * shaft_hz, 40 / capture.seconds)
+    spectra = envelope_spectra(signal, rate, [band], top_hz, shaft_hz)
+    envelope = np.exp(spectra.log_power[:, 1] / 2) * spectra.mean_level[1]
+
+    length = scipy.fft.prev_fast_len(len(signal), real=True)
+    spectrum = 4 * abs(scipy.fft.rfft(signal[:length] * np.hanning(length), norm="forward"))
+    modes, centers = vmd(signal[:WINDOW])
+    entropies = rcmde_of_rows(np.ascontiguousarray(modes)).astype(float)
+    return Details(
+        channel=channel,
+        unit="g" if capture.calibrated else "unknown unit",
+        waveform=curve(signal, 1 / rate),
+        spectrum=curve(spectrum, rate / length),
+        envelope_spectrum=curve(envelope, spectra.line_hz),
+        envelope_band_hz=band,
+        modes=[
+            Mode(
+                center_hz=round(center * rate, 1),
+                waveform=curve(mode, 1 / rate),
+                rcmde=entropy.round(4).tolist(),
+                arcmde=running_mean(entropy).round(4).tolist(),
+            )
+            for mode, center, entropy in zip(modes, centers, entropies, strict=True)
+        ],
+    )

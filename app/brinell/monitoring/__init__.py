@@ -1,0 +1,1 @@
+"""A measuring point's state and its tags, as pure functions."""

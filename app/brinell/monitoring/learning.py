@@ -1,0 +1,93 @@
+"""Learning a point's baselines, one for each speed band, and telling when it is stopped."""
+
+import math
+import statistics
+from itertools import pairwise
+
+from brinell.diagnosis.baseline import Profile, Reference
+from brinell.monitoring.point import Band, PointSettings, Sample
+
+BAND_RATIO = 1.1
+"""From one band's speed to the next; a band serves 5% to either side."""
+MAX_BANDS = 48
+STOPPED_RATIO = 0.1
+CONFIRMATIONS = 3
+_KEPT_SAMPLES = 64
+# Before a running level is known, in g: no motor is as quiet as the first; a sensor's own noise is
+# featureless and below the second; and it may be, with a cheap sensor, up to the third.
+_SILENT_G, _NOISE_G, _MAYBE_NOISE_G = 0.002, 0.01, 0.03
+
+Signature = tuple[float, int, bool]
+
+
+def find_band(bands: list[Band], rpm: float, signature: Signature) -> Band | None:
+    def distance(band: Band) -> float:
+        return abs(math.log(rpm / band.rpm, BAND_RATIO))
+
+    near = [band for band in bands if band.signature == signature and distance(band) <= 0.5001]
+    return min(near, key=distance, default=None)
+
+
+def new_band(settings: PointSettings, rpm: float, signature: Signature) -> Band:
+    """Bands are centred on the point's own speed, so that its wander stays within one."""
+    steps = round(math.log(rpm / settings.rpm, BAND_RATIO))
+    return Band(rpm=settings.rpm * BAND_RATIO**steps, signature=signature)
+
+
+def is_stopped(bands: list[Band], profile: Profile, rpm: float, signature: Signature) -> bool:
+    known = [band for band in bands if band.rms and band.signature[2] == signature[2]]
+    if not known:
+        limit = _NOISE_G if profile.is_featureless() else _SILENT_G
+        return signature[2] and profile.rms < limit
+    band = min(known, key=lambda band: abs(math.log(rpm / band.rpm)))
+    return profile.rms < STOPPED_RATIO * band.rms * min(1, rpm / band.rpm) ** 2
+
+
+def dwarfs(profile: Profile, band: Band) -> bool:
+    """Whether a capture suggests that the band has learnt a machine that was switched off."""
+    doubtful = band.reference is None or band.maybe_silence
+    return doubtful and 0 < band.rms < STOPPED_RATIO * profile.rms
+
+
+def learn(band: Band, sample: Sample) -> Band:
+    samples = sorted([*band.samples, sample], key=lambda each: each.at)
+    if len(samples) > _KEPT_SAMPLES:  # Drop where they are densest, and keep the newest few.
+        gaps = [after.at - before.at for before, after in pairwise(samples)]
+        spans = [a + b for a, b in pairwise(gaps[: -CONFIRMATIONS + 1])]
+        del samples[1 + spans.index(min(spans))]
+    return _with_samples(band, samples, band.count + 1)
+
+
+def restarted(band: Band) -> Band:
+    """Forget all but the captures that have just confirmed a change in the machine."""
+    recent = band.samples[-CONFIRMATIONS:]
+    return band if band.reference or not recent else _with_samples(band, recent, len(recent))
+
+
+def _with_samples(band: Band, samples: list[Sample], count: int) -> Band:
+    parts = {part for sample in samples for part in sample.lines_db}
+    lines_db = {
+        part: statistics.median(each.lines_db[part] for each in samples if part in each.lines_db)
+        for part in parts
+    }
+    # One capture of a knock must not make all that follow look stopped.
+    levels = [sample.profile.rms for sample in samples]
+    rms = statistics.median(levels) if len(levels) >= CONFIRMATIONS else 0
+    changes = {"samples": samples, "count": count, "lines_db": lines_db, "rms": rms}
+    return band.model_copy(update=changes)
+
+
+def progress(band: Band, settings: PointSettings) -> float:
+    if band.reference or not band.samples:
+        return float(band.reference is not None)
+    hours = (band.samples[-1].at - band.samples[0].at) / 3600
+    by_time = hours / settings.baseline_hours if settings.baseline_hours else 1
+    return min(band.count / settings.baseline_captures, by_time, 1)
+
+
+def frozen(band: Band) -> Band:
+    profiles = [sample.profile for sample in band.samples]
+    featureless = 2 * sum(profile.is_featureless() for profile in profiles) > len(profiles)
+    maybe_silence = featureless and (band.rms < _MAYBE_NOISE_G or not band.signature[2])
+    changes = {"reference": Reference.learn(profiles), "samples": [], "maybe_silence": maybe_silence}
+    return band.model_copy(update=changes)

@@ -1,0 +1,1 @@
+"""Read-only outputs for SCADA, all driven by the table of tags."""

@@ -1,0 +1,122 @@
+"""Reading a point's trends, events and stored captures."""
+
+import json
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from brinell.diagnosis.details import details_of
+from brinell.diagnosis.opinions import Opinions
+from brinell.diagnosis.results import Diagnosis
+from brinell.errors import NotFoundError
+from brinell.monitoring.tags import TRENDS
+from brinell.recordings.capture import Annotation, Recording
+from brinell.schema import Name, Schema
+from brinell.service import datasets
+from brinell.service.point_record import PointRecord
+from brinell.store import history
+from brinell.store.database import Database
+from brinell.store.recordings import capture_of
+from brinell.store.tables import now
+
+
+class Trend(Schema):
+    """Columns of equal length, oldest first."""
+
+    measured_at: list[datetime]
+    condition: list[str]
+    quality: list[str]
+    values: dict[str, list[float | None]]
+
+
+class Event(Schema):
+    at: datetime
+    kind: str
+    """state, quality, repair, accept or settings."""
+    state: str
+    message: str
+    capture: int | None
+    """The capture behind it, for as long as that is stored."""
+
+
+class StoredCapture(Schema):
+    id: int
+    measured_at: datetime
+    changed_state: bool
+    diagnosis: Diagnosis | None = None
+
+
+class Labelling(Annotation):
+    dataset: Name
+
+
+def trend(database: Database, identifier: str, since: datetime | None, limit: int) -> Trend:
+    with database.read() as connection:
+        rows = history.trend(connection, PointRecord.load(connection, identifier).slot, since, limit)
+    tags = json.loads(f"[{','.join(row.tags for row in rows)}]")
+    return Trend(
+        measured_at=[row.measured_at for row in rows],
+        condition=[each["condition"] for each in tags],
+        quality=[each["quality"] for each in tags],
+        values={name: [each.get(name) for each in tags] for name in TRENDS},
+    )
+
+
+def events(database: Database, identifier: str) -> list[Event]:
+    with database.read() as connection:
+        slot = PointRecord.load(connection, identifier).slot
+        stored = {row.serial for row in history.stored_captures(connection, slot)}
+        rows = history.events_of(connection, slot)
+    return [
+        Event(
+            **{name: getattr(row, name) for name in ("at", "kind", "state", "message")},
+            capture=row.capture if row.capture in stored else None,
+        )
+        for row in rows
+    ]
+
+
+def _listed(row: sa.Row[Any], **more: Any) -> StoredCapture:
+    return StoredCapture(
+        id=row.serial, measured_at=row.measured_at, changed_state=row.changed_state, **more
+    )
+
+
+def stored_captures(database: Database, identifier: str) -> list[StoredCapture]:
+    with database.read() as connection:
+        slot = PointRecord.load(connection, identifier).slot
+        return [_listed(row) for row in history.stored_captures(connection, slot)]
+
+
+def _row(database: Database, identifier: str, serial: int) -> sa.Row[Any]:
+    with database.read() as connection:
+        row = history.capture(connection, PointRecord.load(connection, identifier).slot, serial)
+    if row is None:
+        raise NotFoundError(f"capture {serial} is not stored, or no longer")
+    return row
+
+
+def stored_capture(database: Database, identifier: str, serial: int) -> StoredCapture:
+    """The diagnosis as it was given then, with the curves behind it."""
+    row = _row(database, identifier, serial)
+    diagnosis = Diagnosis.model_validate_json(row.diagnosis)
+    opinions = Opinions(diagnosis.quality, diagnosis.indicators, kinematic=diagnosis.kinematic or "")
+    details = details_of(capture_of(row), opinions)
+    return _listed(row, diagnosis=diagnosis.model_copy(update={"details": details}))
+
+
+def label_capture(
+    database: Database, identifier: str, serial: int, labelling: Labelling
+) -> tuple[datasets.RecordingInfo, bool]:
+    capture = capture_of(_row(database, identifier, serial))
+    recording = Recording(capture, labelling.label, labelling.bearing_id)
+    return datasets.add_recording(database, labelling.dataset, recording)
+
+
+def sweep(database: Database, days: float) -> None:
+    """In short transactions, so that ingest never waits long."""
+    more = True
+    while more:
+        with database.write() as connection:
+            more = history.sweep_trends(connection, now() - timedelta(days=days))

@@ -1,0 +1,48 @@
+"""A lock that one process holds for as long as it lives, for a task that must run only once."""
+
+import sqlite3
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from brinell.store.database import Database, lock_id
+
+
+class Lease:
+    """The database or the operating system frees it when its holder dies, however that happens."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self._database, self._name = database, name
+        self._connection: sa.Connection | sqlite3.Connection | None = None
+
+    def hold(self) -> bool:
+        """Take the lease if it is free, and say whether this process has it now."""
+        try:
+            if self._connection is None:
+                return self._take()
+            if isinstance(self._connection, sa.Connection):
+                self._connection.exec_driver_sql("SELECT 1")
+        except (sa.exc.SQLAlchemyError, sqlite3.Error):
+            self.release()
+        return self._connection is not None
+
+    def _take(self) -> bool:
+        if path := self._database.path:
+            lock = path.with_suffix(f".{self._name}.lock")
+            self._connection = sqlite3.connect(lock, timeout=0, check_same_thread=False)
+            self._connection.execute("BEGIN EXCLUSIVE")
+            return True
+        connection = self._database.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+        self._connection = connection
+        if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(lock_id(self._name)))):
+            self._connection = None
+            connection.close()
+        return self._connection is not None
+
+    def release(self) -> None:
+        connection, self._connection = self._connection, None
+        with suppress(sa.exc.SQLAlchemyError, sqlite3.Error):
+            if isinstance(connection, sa.Connection):
+                connection.invalidate()  # Back in the pool, it would still hold the lock.
+            if connection:
+                connection.close()

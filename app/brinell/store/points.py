@@ -1,0 +1,57 @@
+"""Measuring points. Each change takes the next revision, so that any replica can follow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from brinell.store.tables import counters, points
+
+# Ingest runs these for every capture, and building a statement costs more than running it.
+_LIVE = points.c.tags.is_not(None)
+_BY_ID = points.c.id == sa.bindparam("point")
+_GET = points.select().where(_BY_ID)
+_SETTINGS = sa.select(points.c.settings).where(_BY_ID)
+_UPDATE = points.update().where(_BY_ID)
+_NEXT_REVISION = (
+    counters.update()
+    .filter_by(name="points")
+    .values(value=counters.c.value + 1)
+    .returning(counters.c.value)
+)
+_CHANGED = sa.select(points.c.id, points.c.revision, points.c.stale_at, points.c.tags).where(
+    points.c.revision > sa.bindparam("after")
+)
+
+
+def get(connection: sa.Connection, identifier: str) -> sa.Row[Any] | None:
+    """Also finds the row that a deleted point has left."""
+    return connection.execute(_GET, {"point": identifier}).first()
+
+
+def settings(connection: sa.Connection, identifier: str) -> str | None:
+    return connection.scalar(_SETTINGS, {"point": identifier})
+
+
+def all_settings(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+    query = sa.select(points.c.id, points.c.settings).where(_LIVE).order_by(points.c.slot)
+    return connection.execute(query).all()
+
+
+def reserve(connection: sa.Connection, identifier: str) -> int:
+    """Give a new name the next slot. The caller holds the lock on the fleet."""
+    slot: int = (connection.scalar(sa.select(sa.func.max(points.c.slot))) or 0) + 1
+    connection.execute(points.insert().values(slot=slot, id=identifier, revision=0))
+    return slot
+
+
+def save(connection: sa.Connection, identifier: str, **values: Any) -> None:
+    """Call this last: the counter stays locked until the commit, which keeps revisions in order."""
+    revision = connection.scalar(_NEXT_REVISION)
+    if revision is None:
+        connection.execute(counters.insert().values(name="points", value=(revision := 1)))
+    connection.execute(_UPDATE, {"point": identifier, "revision": revision, **values})
+
+
+def changed(connection: sa.Connection, after: int) -> Sequence[sa.Row[Any]]:
+    return connection.execute(_CHANGED, {"after": after}).all()

@@ -1,0 +1,1 @@
+"""Builds the shipped models from public recordings and the simulator: ``make models``."""

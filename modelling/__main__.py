@@ -1,0 +1,20 @@
+from threadpoolctl import threadpool_limits
+
+from brinell.learning.kinematic_model import dump_kinematic
+from brinell.learning.model_file import dump_model
+from modelling import cards, fingerprints, kinematic
+from modelling.corpus import ROOT
+
+
+def write(name: str, file: bytes, card: str) -> None:
+    (ROOT / "models" / f"{name}.safetensors").write_bytes(file)
+    (ROOT / "models" / f"{name}.md").write_text(card)
+    print(f"models/{name}.safetensors: {len(file)} bytes")
+
+
+if __name__ == "__main__":
+    threadpool_limits(1)
+    for name, model in fingerprints.build().items():
+        write(name, dump_model(model), cards.fingerprint_card(name, model))
+    fitted = kinematic.fit(kinematic.training_rows())
+    write("kinematic", dump_kinematic(fitted), cards.kinematic_card(fitted))
