@@ -47,7 +47,16 @@ def fingerprint_card(name: str, model: Model) -> str:
         shares = [held.acc, held.familiar, *((unseen.acc, unseen.wrong) if unseen else ())]
         cells = [f"{report.rpm:g}", f"{report.c:.3g}", f"{report.gamma:.3g}", held.windows]
         rows.append([*cells, *(f"{share:.1%}" for share in shares), *["-"] * (4 - len(shares))])
-    headings = ["rpm", "C", "gamma", "Windows", "Right", "Familiar", "Unseen: right", "Unseen: wrong"]
+    headings = [
+        "rpm",
+        "C",
+        "gamma",
+        "Windows",
+        "Right",
+        "Familiar",
+        "Unseen: right",
+        "Unseen: wrong",
+    ]
     return f"""# Model `{name}`
 
 {_ABOUT[name]}
@@ -85,7 +94,7 @@ def kinematic_card(model: KinematicModel) -> str:
     report = model.report
     return f"""# The kinematic model
 
-One RBF SVM (C = {report.c:.3g}, gamma = {report.gamma:.3g}, threshold {report.threshold:.2f}) that reads {len(report.features)} features of an envelope
+One RBF SVM (C = {report.c:.3g}, gamma = {report.gamma:.3g}, thresholds {", ".join(f"{each:.2f}" for each in report.thresholds)}) that reads {len(report.features)} features of an envelope
 spectrum and says whether the outer race, the inner race or a ball is being struck. It serves any
 request that gives a `bearing`. `make models` rebuilds the model and this card.
 

@@ -15,7 +15,7 @@ from brinell.recordings.capture import Acquisition, Recording
 from brinell.service.trainings import train_speeds
 from modelling.corpus import recordings
 
-SEVERITIES = (0.7, 1.0, 1.5, 2.2)
+SEVERITIES = (1.5, 2.0, 2.5, 3.0)
 
 
 def simulated_recordings(seconds: float = 2.5) -> list[Recording]:
@@ -26,7 +26,9 @@ def simulated_recordings(seconds: float = 2.5) -> list[Recording]:
         signal = simulate(
             condition, rpm=rpm, seconds=seconds, severity=severity, machine=Machine(), seed=seed
         )
-        found.append(Recording(Acquisition(sample_rate_hz=12800, rpm=rpm).capture(signal), condition))
+        found.append(
+            Recording(Acquisition(sample_rate_hz=12800, rpm=rpm).capture(signal), condition)
+        )
     return found
 
 
@@ -50,7 +52,9 @@ def left_out(data: Sequence[Recording], held: Sequence[bool], rate_hz: float):
     """
     truth, given, recipe = [], [], RECIPES[DEFAULT_RECIPE]
     for rpm in sorted({each.capture.rpm for each in data}):
-        at_speed = [(each, out) for each, out in zip(data, held, strict=True) if each.capture.rpm == rpm]
+        at_speed = [
+            (each, out) for each, out in zip(data, held, strict=True) if each.capture.rpm == rpm
+        ]
         known = Examples.cut([each for each, out in at_speed if not out], rate_hz)
         unseen = Examples.cut([each for each, out in at_speed if out], rate_hz)
         labels, familiar = predict(fit_classifier(known, recipe, seed=0)[0], unseen)

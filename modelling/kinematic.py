@@ -62,6 +62,11 @@ def _rows(run: Run, fold: int, seed: int) -> Rows:
         return features[:, FEATURES.index(name)]
 
     height = np.maximum(column("whitened_comb"), column("plain_comb") - 2)
+    # Where strikes come fast, their ringing overlaps and leaves only a harmonic or two.
+    tallest = [
+        np.maximum(column(f"{k}_first"), column(f"{k}_second")) for k in ("whitened", "plain")
+    ]
+    height = np.where((tallest[0] > 2.8) & (tallest[1] > 4.5), np.maximum(height, 2.1), height)
     by_cage = (column("whitened_cage_lines") > 2.3) & (column("whitened_kurtosis") > 1.3)
     by_cage &= column("is_ball") > 0
     # A defect that leaves no trace would teach the model to name faults on no evidence. And most

@@ -43,7 +43,9 @@ def random_machine(random: np.random.Generator, rate_hz: float, rpm: float) -> M
 
     from_a_drive = rpm / 60 * random.integers(1, 4) * random.uniform(1.005, 1.04)
     return Machine(
-        resonances_hz=tuple(spread(random, 700, 0.42 * rate_hz) for _ in range(random.integers(1, 5))),
+        resonances_hz=tuple(
+            spread(random, 700, 0.42 * rate_hz) for _ in range(random.integers(1, 5))
+        ),
         damping=spread(random, 0.015, 0.1),
         noise_g=1,
         shaft_g=maybe(0.85, 0.03, 2) * (1800 / rpm) ** random.uniform(1, 2),
@@ -63,7 +65,7 @@ def random_machine(random: np.random.Generator, rate_hz: float, rpm: float) -> M
         hiss=spread(random, 0.1, 3),
         load_zone=spread(random, 0.35, 4),
         ball_spread=maybe(0.6, 0.05, 0.7),
-        roughness=maybe(0.5, 0.08, 0.28),
+        roughness=maybe(0.6, 0.1, 0.35),
         tumbling=random.random(),
     )
 
@@ -71,11 +73,13 @@ def random_machine(random: np.random.Generator, rate_hz: float, rpm: float) -> M
 def random_run(seed: int) -> Run:
     random = np.random.default_rng(seed)
     rate, geometry = float(random.choice(_RATES_HZ)), random_geometry(random)
-    rpm = min(spread(random, 300, 6000), rate / 7 / geometry.orders().bpfi * 60)
+    rpm = min(spread(random, 300, 8000), rate / 6 / geometry.orders().bpfi * 60)
     machine = random_machine(random, rate, rpm)
     short = random.random() < 0.4
     turns = spread(random, MIN_TURNS, MAX_TURNS) if short else random.uniform(15, MAX_TURNS)
-    length = scipy.fft.next_fast_len(int(np.clip(turns * 60 / rpm * rate, 1024, _MAX_SAMPLES)), True)
+    length = scipy.fft.next_fast_len(
+        int(np.clip(turns * 60 / rpm * rate, 1024, _MAX_SAMPLES)), True
+    )
     error = random.normal(0, 0.04 if random.random() < 0.25 else 0.012)
     running = geometry.model_copy(update={"ball_diameter": geometry.ball_diameter * (1 + error)})
     count = random.choice([0, 1, 2], p=[0.38, 0.54, 0.08])
@@ -87,7 +91,7 @@ def random_run(seed: int) -> Run:
             bearing=running,
             sample_rate_hz=rate,
             seconds=length / rate,
-            severity=spread(random, 0.4, 8),
+            severity=spread(random, 0.55, 8),
             machine=machine,
             seed=int(random.integers(2**31)),
         )

@@ -9,6 +9,8 @@ _HOMES = {
     "mvmd": "dsp.vmd",
     "rcmde": "dsp.dispersion",
     "arcmde": "dsp.dispersion",
+    "dispersion_entropy": "dsp.dispersion",
+    "fuzzy_entropy": "dsp.fuzzy",
     "minimize": "learning.wolves",
     "VmdArcmde": "learning.estimators",
     "WolfSVC": "learning.estimators",

@@ -21,11 +21,15 @@ def role_for(method: str, path: str) -> Role | None:
     """The least role that may make a request, or None if it needs no key."""
     if method in ("GET", "HEAD"):
         return None if _PUBLIC.fullmatch(path) else Role.READ
-    roles = (role for pattern, role in _POSTS.items() if method == "POST" and pattern.fullmatch(path))
+    roles = (
+        role for pattern, role in _POSTS.items() if method == "POST" and pattern.fullmatch(path)
+    )
     return next(roles, Role.ADMIN)
 
 
-async def check_access(keyring: Keyring, method: str, path: str, headers: dict[bytes, bytes]) -> None:
+async def check_access(
+    keyring: Keyring, method: str, path: str, headers: dict[bytes, bytes]
+) -> None:
     needed = role_for(method, path)
     scheme, _, key = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
     key = key.strip() if scheme.lower() == "bearer" else ""

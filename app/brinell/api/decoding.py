@@ -126,7 +126,9 @@ def signal_in(document: Any) -> Signal:
 def _numbers(values: Any) -> Array:
     try:
         numbers = np.frombuffer(values.as_buffer(of_type="d"))
-        if len(numbers) == len(values) and not (len(values) and isinstance(values[0], simdjson.Array)):
+        if len(numbers) == len(values) and not (
+            len(values) and isinstance(values[0], simdjson.Array)
+        ):
             return numbers
     except (TypeError, ValueError, AttributeError):
         pass

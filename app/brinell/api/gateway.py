@@ -91,4 +91,6 @@ class Gateway:
             }
             # Logger.log would first walk the stack for a line number that is never shown.
             extra = {"fields": fields}
-            _logger.handle(_logger.makeRecord(_logger.name, level, "", 0, "request", (), None, extra=extra))
+            _logger.handle(
+                _logger.makeRecord(_logger.name, level, "", 0, "request", (), None, extra=extra)
+            )

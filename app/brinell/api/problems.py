@@ -22,7 +22,11 @@ _STATUSES = {
     errors.UnavailableError: 503,
     errors.StorageFullError: 507,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    503: {"Retry-After": "1"},
+}
 
 
 class Problem(Schema):

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from brinell.cli.options import DatabaseUrl, DataDir, Json, out, print_table, printable, with_progress
+from brinell.cli.options import (
+    DatabaseUrl,
+    DataDir,
+    Json,
+    out,
+    print_table,
+    printable,
+    with_progress,
+)
 from brinell.errors import BrinellError
 
 if TYPE_CHECKING:
@@ -15,7 +23,9 @@ if TYPE_CHECKING:
 
 
 def diagnose(
-    files: Annotated[list[Path], Argument(help="CSV, text, xlsx, WAV, MAT, NPY, NPZ, TDMS or UFF.")],
+    files: Annotated[
+        list[Path], Argument(help="CSV, text, xlsx, WAV, MAT, NPY, NPZ, TDMS or UFF.")
+    ],
     rpm: Annotated[float, Option(help="The shaft speed.")],
     sample_rate: Annotated[float | None, Option(help="In Hz, unless the file states it.")] = None,
     channel: Annotated[
@@ -51,26 +61,26 @@ def diagnose(
             results.append((name, printable(str(error))))
 
     if as_json:
-        _print_lines(results)
+        for entry in results:
+            print(json.dumps(_entry(*entry, without={"details"})))
     else:
         _print_table([(name, each) for name, each in results if not isinstance(each, str)])
     failures = [f"error: {name}: {each}" for name, each in results if isinstance(each, str)]
     for failure in failures:
         print(failure, file=sys.stderr)
     if report:
-        from brinell.console.report import render_report
+        from brinell.console.report import render
 
-        report.write_text(render_report(results), encoding="utf-8")
+        entries = [_entry(*entry, without=set()) for entry in results]
+        report.write_text(render("Bearing diagnosis", "report-files.js", entries), encoding="utf-8")
         print(f"Wrote {report}.", file=sys.stderr)
     raise Exit(bool(failures))
 
 
-def _print_lines(results: "list[tuple[str, Diagnosis | str]]") -> None:
-    for name, result in results:
-        if isinstance(result, str):
-            print(json.dumps({"file": name, "error": result}))
-        else:
-            print(json.dumps({"file": name} | result.model_dump(mode="json", exclude={"details"})))
+def _entry(name: str, result: "Diagnosis | str", without: set[str]) -> dict[str, object]:
+    if isinstance(result, str):
+        return {"file": name, "error": result}
+    return {"file": name} | result.model_dump(mode="json", exclude=without)
 
 
 def _print_table(results: "list[tuple[str, Diagnosis]]") -> None:

@@ -14,7 +14,9 @@ def fetch(
         Path, Argument(help="Where to put it. Files that are there already are only checked.")
     ] = Path("cwru"),
     url: Annotated[str | None, Option(help="A mirror of the original site.")] = None,
-    offline: Annotated[bool, Option(help="Download nothing; list the files that are there.")] = False,
+    offline: Annotated[
+        bool, Option(help="Download nothing; list the files that are there.")
+    ] = False,
 ) -> None:
     """Download the CWRU bearing recordings, check them, and write manifests."""
     from brinell.recordings import cwru

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from brinell.cli import diagnose, fetch, keys, operate, simulate, train, upload
+from brinell.cli import diagnose, evaluate, fetch, keys, operate, simulate, train, upload
 from brinell.cli.options import printable
 from brinell.errors import BrinellError
 
@@ -20,6 +20,7 @@ for command in (
     operate.serve,
     diagnose.diagnose,
     train.train,
+    evaluate.evaluate,
     upload.upload,
     simulate.simulate,
     fetch.fetch,

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 # Names and labels are the user's text, so nothing is read as markup.
-out = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
+out = Console(
+    markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200
+)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 DataDir = Annotated[Path | None, Option(help="Where the SQLite database lives.")]

@@ -76,7 +76,9 @@ def _announce(settings: Settings, port: int, runtime: Runtime) -> None:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     url = f"http{'s' * bool(settings.tls_cert)}://{f'[{host}]' if ':' in host else host}:{port}"
     _logger.info("listening on %s:%s", settings.host, port)
-    curl = 'curl -s -H "Authorization: Bearer $BRINELL_KEY"' if runtime.keyring.required else "curl -s"
+    curl = (
+        'curl -s -H "Authorization: Bearer $BRINELL_KEY"' if runtime.keyring.required else "curl -s"
+    )
     print(
         f"Brinell is ready. Console: {url}  API docs: {url}/docs\n"
         "To diagnose a simulated example:\n\n"

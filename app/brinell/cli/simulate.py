@@ -30,7 +30,7 @@ def simulate(
     bearing: str = "ER-12K",
     sample_rate: Annotated[float, Option(help="In Hz.")] = 12800,
     seconds: float = 1,
-    severity: Annotated[float, Option(help="The strikes' RMS over the noise's.")] = 1.5,
+    severity: Annotated[float, Option(help="The strikes' RMS over the noise's.")] = 2,
     seed: Annotated[int, Option(min=0)] = 0,
     url: Annotated[
         str | None, Option(help="Feed a plant with one degrading bearing into this service.")

@@ -22,8 +22,11 @@ def read_recordings(manifest: Path, *, other_channels: bool) -> "list[Recording]
     from brinell.recordings.table import at_line
     from brinell.service.datasets import check_trainable
 
+    entries = read_manifest(manifest)
+    # A model takes one number of channels, so others are read only if every row has them.
+    other_channels &= all("other_channels" in entry.cells for entry in entries)
     recordings: dict[str, Recording] = {}
-    for entry in options.with_progress(read_manifest(manifest), "Reading"):
+    for entry in options.with_progress(entries, "Reading"):
         recording = entry.recording(other_channels=other_channels)
         with at_line(entry.line):
             known = recordings.setdefault(check_trainable(recording).capture.digest(), recording)
@@ -97,7 +100,10 @@ def _print_report(model: "Model") -> None:
                 r.recipe,
                 r.modes,
                 *(f"{value:.4g}" for value in (r.c, r.gamma)),
-                *(f"{getattr(r.held_out, name):.3f}" for name in ("acc", "ari", "f", "nmi", "familiar")),
+                *(
+                    f"{getattr(r.held_out, name):.3f}"
+                    for name in ("acc", "ari", "f", "nmi", "familiar")
+                ),
                 r.unseen_bearings.scores and f"{r.unseen_bearings.scores.acc:.3f}",
             )
             for r in reports
@@ -107,4 +113,6 @@ def _print_report(model: "Model") -> None:
         out.print(f"Unseen bearings: {note}")
     for report in reports:
         if (both := report.comparison) and both.new and both.active:
-            out.print(f"{report.rpm:g} rpm: ACC {both.new.acc:.3f}; the active {both.active.acc:.3f}")
+            out.print(
+                f"{report.rpm:g} rpm: ACC {both.new.acc:.3f}; the active {both.active.acc:.3f}"
+            )

@@ -59,7 +59,10 @@ def _speed_for(capture: Capture, candidate: ActiveModel) -> SpeedModel | str:
 def _sum_up(reading: Reading, speed: SpeedModel, candidate: ActiveModel) -> Fingerprint:
     """One answer from all the windows."""
     names, windows = speed.classifier.labels, len(reading.labels)
-    probabilities, labels = reading.probabilities[reading.familiar], reading.labels[reading.familiar]
+    probabilities, labels = (
+        reading.probabilities[reading.familiar],
+        reading.labels[reading.familiar],
+    )
     counts = np.bincount(labels, minlength=len(names)).tolist()
     answer: dict[str, object] = {"familiar": False}
     if len(labels) >= _FAMILIAR_FOR_FAULT * windows:

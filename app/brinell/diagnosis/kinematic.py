@@ -34,10 +34,16 @@ def ask_kinematic(capture: Capture, orders: Orders, model: KinematicModel) -> Ki
     if rate < (needed_rate := SAMPLES_A_STRIKE * max(orders.strike_orders()) * shaft_hz):
         return f"the kinematic opinion needs a sample rate of {needed_rate:.0f} Hz at this speed"
     if capture.seconds * shaft_hz < MIN_TURNS:
-        return f"the kinematic opinion needs a longer capture, of {needed_seconds:g} s at this speed"
+        return (
+            f"the kinematic opinion needs a longer capture, of {needed_seconds:g} s at this speed"
+        )
 
-    channels = [_sightings(capture, channel, orders, model) for channel in range(len(capture.samples))]
-    best = [max(found, key=lambda sighting: sighting.margin) for found in zip(*channels, strict=True)]
+    channels = [
+        _sightings(capture, channel, orders, model) for channel in range(len(capture.samples))
+    ]
+    best = [
+        max(found, key=lambda sighting: sighting.margin) for found in zip(*channels, strict=True)
+    ]
     scores = model.scores(np.array([sighting.margin for sighting in best])).tolist()
     evidence = {
         name: _evidence(best[part], part, capture.rpm, orders) for part, name in enumerate(PARTS)
@@ -49,7 +55,9 @@ def ask_kinematic(capture: Capture, orders: Orders, model: KinematicModel) -> Ki
         faults=faults,
         conclusive=capture.seconds * shaft_hz >= CONCLUSIVE_TURNS,
         needed_seconds=needed_seconds,
-        rpm=evidence[faults[0]].rpm if faults else round(capture.rpm * best[0].piece.shaft_ratio, 1),
+        rpm=evidence[faults[0]].rpm
+        if faults
+        else round(capture.rpm * best[0].piece.shaft_ratio, 1),
         orders=orders,
         evidence=evidence,
     )

@@ -28,11 +28,11 @@ def _flags(capture: Capture, channel: int) -> list[Flag]:
         return ["flat"]
     flags: list[Flag] = []
     # A coarse converter ties at its extremes, and repeats its values, by chance.
-    if at_extremes >= 4 + length / levels / 50:
-        flags.append("clipped")
     by_chance = math.log(1e-9 / length) / math.log((max(equal - longest, 0) + 1) / length)
     if longest >= max(_DROPOUT_SAMPLES, by_chance):
         flags.append("dropouts")
+    elif at_extremes >= 4 + length / levels / 50:
+        flags.append("clipped")
 
     power = capture.moments[channel][0] ** 2
     # In a short capture drift has only the first line, which counts while it is below the shaft.

@@ -87,7 +87,9 @@ def find_shaft(direct: Array, mean: Array, turn: float, orders: Array) -> Shaft:
     ratios = 1 - REACH + _SPEED_STEP * np.arange(round(2 * REACH / _SPEED_STEP) + 1)
     fit = np.zeros(len(ratios))
     for harmonic in range(1, 11):
-        if (np.abs(np.maximum(np.rint(harmonic / orders), 1) * orders / harmonic - 1) < 0.025).any():
+        if (
+            np.abs(np.maximum(np.rint(harmonic / orders), 1) * orders / harmonic - 1) < 0.025
+        ).any():
             continue
         weight = harmonic**-0.7
         for step, ratio in enumerate(ratios):
@@ -123,7 +125,9 @@ def find_comb(prominence: Array, strongest: Array, line: float, cage: float, sha
         doubt *= 1 if slip > 0.015 else max(0, 1 - shaft.confidence / 4)
         support = at_speed(shaft.support, ratio, -6.0)
         merit = support / 4 - 1.2 * doubt - min(slip / 0.02, 1) / 4
-        merit += 0.15 * (height_at(strongest[0], cage * ratio) + height_at(strongest[0], 2 * cage * ratio))
+        merit += 0.15 * (
+            height_at(strongest[0], cage * ratio) + height_at(strongest[0], 2 * cage * ratio)
+        )
         # Most speeds lose even with the best band for each harmonic, and need no closer look.
         bound = merit
         for harmonic in range(HARMONICS):

@@ -70,6 +70,13 @@ def arcmde(
     return running_mean(rcmde(x, scales, dimension=dimension, classes=classes, delay=delay))
 
 
+def dispersion_entropy(
+    x: ArrayLike, *, dimension: int = DIMENSION, classes: int = CLASSES, delay: int = 1
+) -> float:
+    """Dispersion entropy in nats, not normalised: :func:`rcmde` at scale 1."""
+    return float(rcmde(x, 1, dimension=dimension, classes=classes, delay=delay)[0])
+
+
 def running_mean(curves: Array) -> Array:
     """Turn RCMDE curves, along the last axis, into ARCMDE curves."""
     means: Array = curves.cumsum(axis=-1) / np.arange(1, curves.shape[-1] + 1, dtype=curves.dtype)

@@ -63,7 +63,11 @@ def _taper(rows: Array, share: float) -> None:
 
 
 def envelope_spectra(
-    signal: Array, rate_hz: float, bands_hz: list[tuple[float, float]], top_hz: float, floor_hz: float
+    signal: Array,
+    rate_hz: float,
+    bands_hz: list[tuple[float, float]],
+    top_hz: float,
+    floor_hz: float,
 ) -> Envelopes:
     """Spectra up to ``top_hz``, with floors taken over ``floor_hz`` on either side of a line."""
     length = scipy.fft.prev_fast_len(len(signal), real=True)
@@ -110,7 +114,11 @@ def _shift_down(fine: Array, spans: Array, width: int) -> Array:
     shifted = np.zeros((2 * len(spans), width), np.complex64)
     for row in range(len(spans)):
         lines = fine[OVERSAMPLING * spans[row, 0] : OVERSAMPLING * spans[row, 1]]
-        _whiten(lines.view(np.float32), shifted[row].view(np.float32), shifted[len(spans) + row].view(np.float32))
+        _whiten(
+            lines.view(np.float32),
+            shifted[row].view(np.float32),
+            shifted[len(spans) + row].view(np.float32),
+        )
     return shifted
 
 

@@ -24,7 +24,7 @@ def centered(signals: Array, gain: float) -> tuple[Array, float]:
             value = (values[i] - mean) * gain
             out[row, i] = value
             size += abs(value)
-        largest = max(largest, size / len(values)) if np.isfinite(size) else np.inf
+        largest = max(largest, size / len(values)) if size < np.inf else np.inf  # also NaN
     return out, largest
 
 
@@ -57,7 +57,7 @@ def repeats(values: Array) -> tuple[int, int, int, int]:
     """How a centred float32 signal repeats its values.
 
     Returns the samples at its two extremes, those equal to their neighbour, the longest
-    run of equal samples away from the extremes, and how many of its smallest steps span its range.
+    run of equal samples that is not clipping, and how many of its smallest steps span its range.
     """
     lowest, highest = _extremes(values)
     at_top = at_bottom = equal = np.int32(0)
@@ -77,13 +77,18 @@ def repeats(values: Array) -> tuple[int, int, int, int]:
     start = 0
     while start + stride < len(values):
         end = start + stride
-        if values[start] == values[end] and lowest < values[start] < highest:
+        if values[start] == values[end]:
             first = last = start
             while first > 0 and values[first - 1] == values[start]:
                 first -= 1
             while last + 1 < len(values) and values[last + 1] == values[start]:
                 last += 1
-            longest, end = max(longest, last - first + 1), max(end, last)
+            # Clipping slides on to its limit. A dropout to zero, below a gravity offset, jumps.
+            edges = (values[max(first - 1, 0)], values[min(last + 1, len(values) - 1)])
+            jump = max(abs(edges[0] - values[start]), abs(edges[1] - values[start]))
+            if lowest < values[start] < highest or jump > 0.4 * (highest - lowest):
+                longest = max(longest, last - first + 1)
+            end = max(end, last)
         start = end
     return at_top + at_bottom, equal, longest, round(levels)
 

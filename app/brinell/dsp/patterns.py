@@ -112,7 +112,9 @@ def _standardize(values: Array, out: Array) -> None:
 
 
 @inner
-def _lengthen(sums: Array, series: Array, scale: int, limit: float, upper: Array, outer: Array) -> None:
+def _lengthen(
+    sums: Array, series: Array, scale: int, limit: float, upper: Array, outer: Array
+) -> None:
     """Grow the moving sum to this scale; mark the sums above zero, and those past the limit."""
     for word in range(len(sums) // WORD):
         start = word * WORD

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Examples:
     bearings: Array
     digests: Array
     calibrated: bool
+    shuffle_seed: int | None = None
+    """Set only to reproduce the papers, whose folds mix neighbouring windows."""
+    _source: "tuple[Examples, Array] | None" = None
     _features: dict[tuple[object, ...], Array] = field(default_factory=dict)
 
     @classmethod
@@ -48,7 +51,7 @@ class Examples:
             calibrated &= recording.capture.calibrated
         labels, numbers, bearings, digests = map(np.array, zip(*notes, strict=True))
         whole = cls(np.concatenate(spectra), labels, numbers, bearings, digests, calibrated)
-        return whole[thinned(labels, MAX_WINDOWS)] if len(labels) > MAX_WINDOWS else whole
+        return whole[thinned(labels, MAX_WINDOWS)].detached()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -61,11 +64,17 @@ class Examples:
             sequences=self.sequences[rows],
             bearings=self.bearings[rows],
             digests=self.digests[rows],
-            _features={key: values[rows] for key, values in self._features.items()},
+            _source=(self, rows),
         )
 
+    def detached(self, **changes: Any) -> Self:
+        """The same windows as a set of their own."""
+        return replace(self, _source=None, _features={}, **changes)
+
     def features(self, recipe: Recipe) -> Array:
-        """Computed once, and handed on to subsets."""
+        """Computed once for a whole set and all its subsets."""
+        if self._source:
+            return self._source[0].features(recipe)[self._source[1]]
         key = (recipe.features, recipe.modes, recipe.alpha, recipe.joint)
         if key not in self._features:
             self._features[key] = recipe.extract(self.spectra)
@@ -75,6 +84,9 @@ class Examples:
         """Each fold is a contiguous stretch of every recording, never shuffled windows."""
         labels = np.unique(self.labels, return_inverse=True)[1]
         folds = stretches(self.sequences, FOLDS)
+        if self.shuffle_seed is not None:
+            order = np.random.default_rng(self.shuffle_seed).permutation(len(self))
+            folds[order] = stretches(labels[order], FOLDS)
         return Problem(self.features(recipe), labels, folds, self.sequences)
 
     def last_third(self) -> Array:

@@ -57,6 +57,7 @@ FEATURES = (
     "distance_from_mains_harmonic",
     "slip",
     "turns",
+    "room_for_harmonics",
     "after_a_stronger_part",
     "is_outer_race",
     "is_inner_race",
@@ -102,11 +103,15 @@ def examine(signal: Array, sample_rate_hz: float, rpm: float, orders: Orders) ->
     bands = choose_bands(sample_rate_hz, fastest_hz)
     top_hz = (HARMONICS + 0.5) * fastest_hz + shaft_hz
     envelopes = envelope_spectra(signal, sample_rate_hz, bands, top_hz, 1.5 * shaft_hz)
-    return Hypotheses(*_examine(envelopes, shaft_hz / envelopes.line_hz, strikes, orders.ftf), envelopes)
+    return Hypotheses(
+        *_examine(envelopes, shaft_hz / envelopes.line_hz, strikes, orders.ftf), envelopes
+    )
 
 
 @kernel
-def _examine(spectra: Envelopes, turn: float, strikes: Array, ftf: float) -> tuple[Array, Array, Array, float]:
+def _examine(
+    spectra: Envelopes, turn: float, strikes: Array, ftf: float
+) -> tuple[Array, Array, Array, float]:
     features, ratios, columns = np.empty((3, _WIDTH)), np.empty(3), np.empty(3, np.int64)
     prominence = spectra.prominence.copy()
     strongest, mean = across_bands(prominence)
@@ -114,7 +119,9 @@ def _examine(spectra: Envelopes, turn: float, strikes: Array, ftf: float) -> tup
     left, erased = [0, 1, 2], False
     while left:
         combs = [
-            find_comb(prominence, strongest, strikes[part] * turn, ftf * turn * (part == _BALL), shaft)
+            find_comb(
+                prominence, strongest, strikes[part] * turn, ftf * turn * (part == _BALL), shaft
+            )
             for part in left
         ]
         merits = np.array([combs[i].merit - (left[i] == _BALL) / 2 for i in range(len(left))])
@@ -127,7 +134,14 @@ def _examine(spectra: Envelopes, turn: float, strikes: Array, ftf: float) -> tup
         whitened = _of_a_band(spectra, prominence, strongest, mean, comb, 0, places)
         plain = _of_a_band(spectra, prominence, strongest, mean, comb, 1, places)
         general = _of_the_speed(comb, shaft, line, turn, spectra.line_hz)
-        which = (1.0 * erased, 1.0 * (part == 0), 1.0 * (part == 1), 1.0 * (part == _BALL))
+        room = (spectra.bands_hz[0, 1] - spectra.bands_hz[0, 0]) / (line * spectra.line_hz)
+        which = (
+            np.log(min(room, 20.0)),
+            1.0 * erased,
+            1.0 * (part == 0),
+            1.0 * (part == 1),
+            1.0 * (part == _BALL),
+        )
         for column, value in enumerate(whitened + plain + general + which):
             features[part, column] = value
         ratios[part] = comb.ratio
@@ -173,7 +187,9 @@ def _of_a_band(
         min(heights[0], _TALL + 1),
         min(heights[1], _TALL),
         min(heights[2:].mean(), _TALL - 1),
-        min(sum([height_at(mean[kind], position) for position in harmonics]) / HARMONICS, _TALL - 1),
+        min(
+            sum([height_at(mean[kind], position) for position in harmonics]) / HARMONICS, _TALL - 1
+        ),
         max(heights[0] - spectrum[min(max(3, int(0.7 * turn)), len(spectrum) - 1) :].max(), -_TALL),
         min(max(np.float64(depth), -9.0), -1.5),
         min(by_shaft, _TALL - 1),

@@ -12,12 +12,15 @@ from brinell.learning.hypotheses import FEATURES
 from brinell.learning.model_file import pack, svm_tensors, unpack
 from brinell.learning.svm import Svm
 from brinell.learning.tuning import Problem, Search, fit_calibrated, tune
+from brinell.mechanics.bearings import PARTS
 from brinell.schema import Schema
 
 # A plant's machines lie outside the training data, where only a smooth boundary stays sensible.
 _SEARCH = Search(log2_c=(-3, 1), log2_gamma=(-10, -6))
 _FALSE_SHARE = 0.01
 """Of the untrue hypotheses on real, held-out bearings, the share that may pass the threshold."""
+_LEAST_THRESHOLDS = (0.5, 0.5, 0.0)
+"""A few rigs set a threshold only roughly, and sound races have faint lines of their own."""
 
 
 class KinematicReport(Schema):
@@ -27,7 +30,8 @@ class KinematicReport(Schema):
     hypotheses: int
     c: float
     gamma: float
-    threshold: float
+    thresholds: tuple[float, float, float]
+    """The margin from which each part is named."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +40,8 @@ class KinematicModel:
     report: KinematicReport
 
     def margins(self, features: Array) -> Array:
-        """Above zero for a hypothesis that is taken as true."""
-        return self.svm.margins(features)[:, 1] - self.report.threshold
+        """From the three hypotheses' features; above zero for one that is taken as true."""
+        return self.svm.margins(features)[:, 1] - self.report.thresholds
 
     def scores(self, margins: Array) -> Array:
         """From the three parts' margins to scores, of which those from 0.5 are named.
@@ -60,16 +64,20 @@ def fit_kinematic(
     """
     problem = Problem(features, truth.astype(int), folds, None)
     tuning = tune(problem, _SEARCH)
-    untrue = []
+    held_out = np.empty(len(truth))
     for fold in np.unique(folds):
         trial = fit_calibrated(problem[folds != fold], tuning)
-        untrue.append(trial.margins(features[(folds == fold) & real & ~truth])[:, 1])
+        held_out[folds == fold] = trial.margins(features[folds == fold])[:, 1]
+    thresholds = []
+    for part, least in zip(PARTS, _LEAST_THRESHOLDS, strict=True):
+        untrue = real & ~truth & (features[:, FEATURES.index(f"is_{part}")] > 0)
+        thresholds.append(max(least, np.quantile(held_out[untrue], 1 - _FALSE_SHARE)))
     report = KinematicReport(
         sources=sources,
         hypotheses=len(truth),
         c=tuning.c,
         gamma=tuning.gamma,
-        threshold=np.quantile(np.concatenate(untrue), 1 - _FALSE_SHARE),
+        thresholds=thresholds,
     )
     return KinematicModel(fit_calibrated(problem, tuning), report)
 

@@ -1,16 +1,20 @@
 """Recipes: which features a model takes from a window, and how they are computed."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
+from scipy.fft import idct
+from scipy.special import entr
 
 from brinell.dsp.arrays import Array
 from brinell.dsp.dispersion import SCALES, rcmde_of_rows, running_mean
+from brinell.dsp.fuzzy import fuzzy_entropy_of_rows
 from brinell.dsp.vmd import decompose
+from brinell.learning.familiarity import BANDS, traits
 from brinell.learning.tuning import Optimizer
-from brinell.learning.windows import LINES
+from brinell.learning.windows import LINES, WINDOW
 from brinell.schema import Schema
 
 _WINDOWS_AT_ONCE = 8
@@ -39,9 +43,18 @@ def _rows(parts: Parts) -> Array:
     return parts.modes.reshape(-1, parts.modes.shape[-1])
 
 
-FeatureName = Literal["arcmde"]
+FeatureName = Literal["arcmde", "rcmde", "de", "fe", "ee", "shape", "bands", "samples"]
 FEATURES: dict[FeatureName, Feature] = {
     "arcmde": Feature(lambda parts: running_mean(rcmde_of_rows(_rows(parts))), a_mode=SCALES),
+    "rcmde": Feature(lambda parts: rcmde_of_rows(_rows(parts)), a_mode=SCALES),
+    "de": Feature(lambda parts: rcmde_of_rows(_rows(parts), scales=1), a_mode=1),
+    "fe": Feature(lambda parts: fuzzy_entropy_of_rows(_rows(parts)), a_mode=1),
+    "ee": Feature(lambda parts: entr(parts.shares), a_mode=1),
+    "shape": Feature(
+        lambda parts: np.hstack([parts.centers, np.log(parts.shares + 1e-9)]), a_mode=2
+    ),
+    "bands": Feature(lambda parts: traits(parts.spectra)[:, :-1], a_channel=BANDS),
+    "samples": Feature(lambda parts: idct(parts.spectra, norm="ortho"), a_channel=WINDOW),
 }
 
 
@@ -56,12 +69,18 @@ class Recipe(Schema):
     """Whether the recipe also reads a manifest's ``other_channels``."""
     optimizer: Optimizer = "lcpgwo"
 
+    @property
+    def has_modes(self) -> bool:
+        return any(FEATURES[name].a_mode for name in self.features)
+
     def width(self, channels: int) -> int:
         chosen = [FEATURES[name] for name in self.features]
         return channels * sum(self.modes * each.a_mode + each.a_channel for each in chosen)
 
     def decompose(self, spectra: Array, lines: int | None = LINES) -> Parts:
         count, _, length = spectra.shape
+        if not self.has_modes:
+            return Parts(spectra, *np.empty((3, 0)))
         apart = spectra if self.joint else spectra.reshape(-1, 1, length)
         modes, centers, energies = decompose(apart, self.modes, self.alpha, lines=lines)
         shares = energies / (energies.sum(axis=1, keepdims=True) + 1e-300)
@@ -83,9 +102,22 @@ class Recipe(Schema):
 
 
 DEFAULT_RECIPE = "vmd-arcmde"
+AUTO = "auto"
+_PAPER_2: dict[str, Any] = {"multichannel": True, "optimizer": "gwo"}
 RECIPES = {
     recipe.name: recipe
     for recipe in [
         Recipe(name="vmd-arcmde", features=("arcmde",)),
+        Recipe(name="vmd-rcmde", features=("rcmde",)),
+        Recipe(name="vmd-de", features=("de",)),
+        Recipe(name="vmd-fe", features=("fe",)),
+        Recipe(name="mvmd-ee", features=("ee",), joint=True, **_PAPER_2),
+        Recipe(name="raw", features=("samples",), **_PAPER_2),
+        Recipe(name="mvmd-rcmde-shape", features=("rcmde", "shape"), joint=True, multichannel=True),
+        Recipe(name="vmd-rcmde-bands", features=("rcmde", "bands"), multichannel=True),
+        Recipe(name="bands", features=("bands",), multichannel=True),
+        # Stands for whichever of the candidates below does best on the training data.
+        Recipe(name=AUTO, features=("arcmde",), multichannel=True),
     ]
 }
+AUTO_CANDIDATES = ("vmd-rcmde-bands", "bands", "mvmd-rcmde-shape", "vmd-arcmde", "mvmd-ee")

@@ -7,6 +7,7 @@ import numpy as np
 
 from brinell.dsp.arrays import Array
 from brinell.errors import ConflictError
+from brinell.learning.choice import choose
 from brinell.learning.examples import Examples
 from brinell.learning.familiarity import fit_familiarity, traits
 from brinell.learning.model import Classifier, Model, SpeedModel
@@ -63,15 +64,17 @@ def train_speed(
     def stage(number: int) -> Progress:
         return lambda done: progress(0.95 * (number + done) / (1 + len(rounds)))
 
-    recipe = options.base_recipe()
-    examples.features(recipe)
-    trial, tuning = fit_classifier(examples[~late], recipe, options.seed, progress=stage(0))
+    early = examples[~late]
+    recipe, centers, candidates = choose(early, options, lambda: progress(0))
+    trial, tuning = fit_classifier(early, recipe, options.seed, progress=stage(0))
     scored = examples[late]
     predicted, familiar = predict(trial, scored)
 
     unseen = []
     for number, held in enumerate(rounds, start=1):
-        without, _ = fit_classifier(examples[~held], recipe, options.seed, progress=stage(number))
+        known = examples[~held]
+        own = choose(known, options, lambda: progress(0)).recipe
+        without, _ = fit_classifier(known, own, options.seed, progress=stage(number))
         unseen.append((examples.labels[held], *predict(without, examples[held])))
 
     report = SpeedReport(
@@ -90,6 +93,10 @@ def train_speed(
         ],
         held_out=Scores.of(scored.labels, predicted, familiar),
         unseen_bearings=_unseen_bearings(unseen, trial.labels),
+        center_frequencies={
+            k: (hz * plan.sample_rate_hz).round().tolist() for k, hz in centers.items()
+        },
+        candidates=candidates,
         comparison=_compare(trial, active, scored, rpm, plan) if active else None,
     )
     classifier, _ = fit_classifier(examples, recipe, options.seed, tuning=tuning)
@@ -135,7 +142,10 @@ def _compare(
     trial: Classifier, active: Model, scored: Examples, rpm: float, plan: Plan
 ) -> Comparison:
     speed = active.nearest(rpm)
-    if not speed or (active.sample_rate_hz, active.channels) != (plan.sample_rate_hz, plan.channels):
+    if not speed or (active.sample_rate_hz, active.channels) != (
+        plan.sample_rate_hz,
+        plan.channels,
+    ):
         return Comparison(
             note="Not compared: the active version has another speed, rate or channel count."
         )

@@ -60,6 +60,8 @@ class Tuning:
     gamma: float
     convergence: Array
     """The best cross-validated accuracy after each iteration."""
+    cost: float
+    """The errors, plus a fraction for thin margins."""
 
 
 class _Fold:
@@ -130,7 +132,7 @@ def tune(problem: Problem, search: Search, progress: Progress = lambda _: None) 
     if search.optimizer == "none":  # libsvm's defaults
         c, gamma = 1.0, 1 / problem.features.shape[1]
         right = validation.margins(c, gamma).argmax(axis=1) == validation.labels
-        return Tuning(c, gamma, np.array([right.mean()]))
+        return Tuning(c, gamma, np.array([right.mean()]), float((~right).sum()))
     best = hunt(
         validation.cost,
         [search.log2_c, search.log2_gamma],
@@ -141,7 +143,7 @@ def tune(problem: Problem, search: Search, progress: Progress = lambda _: None) 
         progress,
     )
     c, gamma = (2 ** (round(value / _GRID) * _GRID) for value in best.x.tolist())
-    return Tuning(c, gamma, 1 - np.floor(best.convergence) / count)
+    return Tuning(c, gamma, 1 - np.floor(best.convergence) / count, best.fun)
 
 
 def fit_calibrated(problem: Problem, tuning: Tuning) -> Svm:

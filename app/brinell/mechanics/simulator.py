@@ -70,7 +70,7 @@ def simulate(
     bearing: Any = "ER-12K",
     sample_rate_hz: float = 12800,
     seconds: float = 2,
-    severity: float = 1,
+    severity: float = 2,
     machine: Machine | None = None,
     seed: int | None = 0,
 ) -> Array:

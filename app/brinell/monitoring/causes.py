@@ -68,7 +68,11 @@ def signs(
 ) -> dict[str, Sign]:
     """What a usable capture of a running machine says of each cause."""
     found = dict.fromkeys([*WARNINGS, *ALARMS], Sign.UNKNOWN)
-    kinematic, fingerprint, baseline = diagnosis.kinematic, diagnosis.fingerprint, diagnosis.baseline
+    kinematic, fingerprint, baseline = (
+        diagnosis.kinematic,
+        diagnosis.fingerprint,
+        diagnosis.baseline,
+    )
     struck = kinematic.faults if kinematic else []
     labelled = [] if diagnosis.condition != "fault" else diagnosis.faults
     named = {fault if fault in PARTS else OTHER for fault in labelled} - set(status.accepted)

@@ -89,5 +89,9 @@ def frozen(band: Band) -> Band:
     profiles = [sample.profile for sample in band.samples]
     featureless = 2 * sum(profile.is_featureless() for profile in profiles) > len(profiles)
     maybe_silence = featureless and (band.rms < _MAYBE_NOISE_G or not band.signature[2])
-    changes = {"reference": Reference.learn(profiles), "samples": [], "maybe_silence": maybe_silence}
+    changes = {
+        "reference": Reference.learn(profiles),
+        "samples": [],
+        "maybe_silence": maybe_silence,
+    }
     return band.model_copy(update=changes)

@@ -108,7 +108,11 @@ def _forget_silence(status: Status, seen: Measurement) -> Status:
     streak = status.loud_streak + 1 if band in dwarfed else 0
     if streak < learning.CONFIRMATIONS:
         return _changed(status, loud_streak=streak)
-    calm = {cause: latch for cause, latch in status.latches.items() if latch.on or cause not in ("change", "level")}
+    calm = {
+        cause: latch
+        for cause, latch in status.latches.items()
+        if latch.on or cause not in ("change", "level")
+    }
     bands = [each for each in status.bands if each is not band]
     return _changed(status, bands=bands, latches=calm, loud_streak=0)
 
@@ -188,7 +192,9 @@ def _settle(status: Status, settings: PointSettings, seen: Measurement | None = 
     latches = [status.latches.get(cause, Latch()) for cause in (*FAULTS, *ALARMS, "change")]
     if not any(latch.on or latch.streak for latch in latches) and not status.loud_streak:
         bands = [
-            learning.frozen(band) if band.samples and learning.progress(band, settings) == 1 else band
+            learning.frozen(band)
+            if band.samples and learning.progress(band, settings) == 1
+            else band
             for band in status.bands
         ]
         status = _changed(status, bands=bands)
@@ -197,6 +203,8 @@ def _settle(status: Status, settings: PointSettings, seen: Measurement | None = 
     return _changed(
         status,
         state=_state(status),
-        reason="; ".join(text for cause, text in (ALARMS | WARNINGS).items() if status.is_on(cause)),
+        reason="; ".join(
+            text for cause, text in (ALARMS | WARNINGS).items() if status.is_on(cause)
+        ),
         progress=max((learning.progress(band, settings) for band in bands), default=0.0),
     )

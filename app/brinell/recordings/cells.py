@@ -13,7 +13,9 @@ from brinell.recordings.channels import check_size
 SEPARATORS = ";\t|,"
 _MAX_CELLS = 2**23
 _GROUPED = {
-    point: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{group}' \u00a0\u202f\u2019]\d{{3}})+(?:[{point}]\d*)?")
+    point: re.compile(
+        rf"[+-]?[1-9]\d{{0,2}}(?:[{group}' \u00a0\u202f\u2019]\d{{3}})+(?:[{point}]\d*)?"
+    )
     for point, group in (".,", ",.")
 }
 
@@ -50,7 +52,7 @@ def workbook_sheets(data: bytes) -> dict[str, list[list[Any]]]:
             width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
             if width * max((int(row) for _, row in places), default=0) > _MAX_CELLS:
                 raise TooLargeError(f"a sheet may span {_MAX_CELLS} cells")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
     sheets = {
         name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
         for name in book.sheet_names

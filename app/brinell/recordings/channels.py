@@ -18,7 +18,9 @@ _TIME = re.compile(r"(?i)^(t|x_value|secs?|seconds|ms|zeit.*|temps|tiempo)$|time
 _INDEX = re.compile(r"(?i)^(index|idx|i|n|no|nr|#|row|sample[ _]?(no|nr|number|index|#))\.?$")
 _FREQUENCY = re.compile(r"(?i)^(f|hz|cpm|orders?)$|freq")
 _SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "ns": 1e-9}
-_UNIT_IN_NAME = re.compile(r"(?i)^(.*?)\s*(?:[(\[]([^)\]]*)[)\]]|(?:_| in )(g|mg|v|mv|[mun]?s|hz))$")
+_UNIT_IN_NAME = re.compile(
+    r"(?i)^(.*?)\s*(?:[(\[]([^)\]]*)[)\]]|(?:_| in )(g|mg|v|mv|[mun]?s|hz))$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,9 @@ class Channel:
 
 def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise TooLargeError(f"the file's content is larger than the limit of {MAX_FILE_BYTES} bytes")
+        raise TooLargeError(
+            f"the file's content is larger than the limit of {MAX_FILE_BYTES} bytes"
+        )
 
 
 def with_axes(columns: list[Channel]) -> list[Channel]:
@@ -112,7 +116,10 @@ def _read_axis(axis: Channel) -> tuple[float | None, str | None]:
     span = times[-1] - times[0]
     shortest, longest, mean = steps.min(), steps.max(), span / len(steps)
     if not np.isfinite(shortest):
-        return None, f"there is a gap: {title} has no value at sample {np.isnan(times).argmax() + 1}"
+        return (
+            None,
+            f"there is a gap: {title} has no value at sample {np.isnan(times).argmax() + 1}",
+        )
     if shortest < 0:
         return None, f"{title} runs backwards after sample {steps.argmin() + 1}"
     # Rounded times make long steps all along the column; a gap is rare, or longer than those.

@@ -19,7 +19,9 @@ Fields = dict[str, Any]
 
 _LISTED = 24
 _TO_M_S2 = {"mm/s2": 1e-3, "cm/s2": 1e-2, "in/s2": 0.0254, "ft/s2": 0.3048}
-_OTHER_QUANTITY = re.compile(r"(m|mm|um|in)/s(ec)?|ips|m|mm|[u\u00b5\u03bc]m|mils?|k?n|k?pa|db.*|rpm")
+_OTHER_QUANTITY = re.compile(
+    r"(m|mm|um|in)/s(ec)?|ips|m|mm|[u\u00b5\u03bc]m|mils?|k?n|k?pa|db.*|rpm"
+)
 
 
 class Signal(NamedTuple):

@@ -41,8 +41,12 @@ def read_manifest(path: Path) -> list[Entry]:
         with at_line(line):
             if missing := sorted({"file", "rpm", "label"} - cells.keys()):
                 raise InvalidInputError(f"there is no {' and no '.join(missing)}")
-            annotation = Annotation.parse({name: cells.get(name) for name in Annotation.model_fields})
-        entries.append(Entry(line, path.parent / cells["file"].replace("\\", "/"), cells, annotation))
+            annotation = Annotation.parse(
+                {name: cells.get(name) for name in Annotation.model_fields}
+            )
+        entries.append(
+            Entry(line, path.parent / cells["file"].replace("\\", "/"), cells, annotation)
+        )
     if not entries:
         raise InvalidInputError(f"{quote(path, 200)} lists no recordings")
     return entries

@@ -109,5 +109,7 @@ def write_table(names: list[str], rows: Iterable[Mapping[str, Any]]) -> str:
     writer.writerow(names)
     for row in rows:
         cells = (row.get(name) for name in names)
-        writer.writerow(f"'{c}" if isinstance(c, str) and c.startswith(_FORMULA) else c for c in cells)
+        writer.writerow(
+            f"'{c}" if isinstance(c, str) and c.startswith(_FORMULA) else c for c in cells
+        )
     return out.getvalue()

@@ -31,7 +31,9 @@ class Mqtt:
         except (ValueError, KeyError):
             valid = False
         if not valid:
-            raise InvalidInputError("mqtt_url must be mqtt[s]://[user:password@]host[:port][/prefix]")
+            raise InvalidInputError(
+                "mqtt_url must be mqtt[s]://[user:password@]host[:port][/prefix]"
+            )
         self._prefix = self._url.path.strip("/") or "brinell"
         self._lease = Lease(database, "mqtt")
         self._client: Client | None = None
@@ -60,7 +62,9 @@ class Mqtt:
         client.loop_start()
         return client
 
-    def _on_connect(self, _client: Client, _data: Any, _flags: Any, reason: Any, _more: Any) -> None:
+    def _on_connect(
+        self, _client: Client, _data: Any, _flags: Any, reason: Any, _more: Any
+    ) -> None:
         if reason.is_failure:
             _logger.warning("the MQTT broker refused the connection: %s", reason)
         self._reconnected = True

@@ -48,7 +48,9 @@ class _Access(UserManager, SimpleRoleRuleset):
     def _admits(self, key: str | None) -> bool:
         return self._keyring is None or self._keyring.role_of(key or "") is not None
 
-    def get_user(self, iserver: Any, username: Any = None, password: Any = None, certificate: Any = None) -> User | None:
+    def get_user(
+        self, iserver: Any, username: Any = None, password: Any = None, certificate: Any = None
+    ) -> User | None:
         return User(UserRole.User, password) if self._admits(password) else None
 
     def check_validity(self, user: User, action_type_id: Any, body: Any) -> bool:
@@ -107,7 +109,12 @@ class OpcUa:
         key, certificate = folder / "key.pem", folder / "certificate.der"
         uses = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
         await setup_self_signed_certificate(
-            key, certificate, _APPLICATION, socket.gethostname(), uses, {"organizationName": "Brinell"}
+            key,
+            certificate,
+            _APPLICATION,
+            socket.gethostname(),
+            uses,
+            {"organizationName": "Brinell"},
         )
         await self._server.load_certificate(certificate)
         await self._server.load_private_key(key)
@@ -120,7 +127,9 @@ class OpcUa:
         point = await self._root.add_object(*self._names(f"_points/{identifier}", identifier))
         for tag in TAGS:
             names = self._names(f"{identifier}.{tag.name}", tag.name)
-            await point.add_variable(*names, ua.Variant(), datatype=ua.NodeId(_TYPES[tag.kind].value))
+            await point.add_variable(
+                *names, ua.Variant(), datatype=ua.NodeId(_TYPES[tag.kind].value)
+            )
         self._points.add(identifier)
 
     async def publish(self, changes: Changes, heartbeat: int) -> None:

@@ -53,7 +53,9 @@ class Labelling(Annotation):
 
 def trend(database: Database, identifier: str, since: datetime | None, limit: int) -> Trend:
     with database.read() as connection:
-        rows = history.trend(connection, PointRecord.load(connection, identifier).slot, since, limit)
+        rows = history.trend(
+            connection, PointRecord.load(connection, identifier).slot, since, limit
+        )
     tags = json.loads(f"[{','.join(row.tags for row in rows)}]")
     return Trend(
         measured_at=[row.measured_at for row in rows],
@@ -101,7 +103,9 @@ def stored_capture(database: Database, identifier: str, serial: int) -> StoredCa
     """The diagnosis as it was given then, with the curves behind it."""
     row = _row(database, identifier, serial)
     diagnosis = Diagnosis.model_validate_json(row.diagnosis)
-    opinions = Opinions(diagnosis.quality, diagnosis.indicators, kinematic=diagnosis.kinematic or "")
+    opinions = Opinions(
+        diagnosis.quality, diagnosis.indicators, kinematic=diagnosis.kinematic or ""
+    )
     details = details_of(capture_of(row), opinions)
     return _listed(row, diagnosis=diagnosis.model_copy(update={"details": details}))
 

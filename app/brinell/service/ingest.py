@@ -1,19 +1,20 @@
 """Taking in a point's capture: diagnose it, move the state on, and store both before answering."""
 
 import json
+from datetime import datetime
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from brinell.diagnosis.baseline import Profile
-from brinell.diagnosis.opinions import Opinions, gather
+from brinell.diagnosis.opinions import gather
 from brinell.diagnosis.results import Diagnosis
 from brinell.errors import NotFoundError
 from brinell.mechanics.bearings import orders_of
 from brinell.monitoring.machine import Measurement, observe
 from brinell.monitoring.point import PointSettings
 from brinell.monitoring.tags import TRENDS, Tags, measured_tags, timestamp
-from brinell.recordings.capture import Acquisition, Capture, Rpm, SampleRate, Scale, Unit
+from brinell.recordings.capture import Capture, Rpm, SampleRate, Scale, Unit
 from brinell.schema import Schema
 from brinell.service.point_record import PointRecord, subject
 from brinell.service.points import PastTime
@@ -44,13 +45,23 @@ class Receipt(Schema):
     point: Tags
 
 
-def opinions_at(capture: Capture, settings: PointSettings, shelf: Shelf) -> Opinions:
+def measure(
+    capture: Capture, measured_at: datetime, settings: PointSettings, shelf: Shelf
+) -> Measurement:
+    """All the work that needs no history, and so no lock."""
     try:
         models = [shelf.active(settings.model)] if settings.model else []
     except NotFoundError:  # A deleted model must not stop the watch; the summary asks for one.
         models = []
     orders = orders_of(settings.bearing) if settings.bearing else None
-    return gather(capture, models, orders, kinematic_model())
+    return Measurement(
+        measured_at=measured_at,
+        rpm=capture.rpm,
+        signature=(capture.sample_rate_hz, len(capture.samples), capture.calibrated),
+        digest=capture.digest(),
+        profile=Profile.of(capture),
+        opinions=gather(capture, models, orders, kinematic_model()),
+    )
 
 
 def ingest(
@@ -65,15 +76,8 @@ def ingest(
     measured_at = fields.measured_at or now()
     own = fields.model_dump(exclude={"measured_at"}, exclude_none=True)
     while True:
-        capture = Acquisition.capture(settings.model_copy(update=own), samples)
-        seen = Measurement(
-            measured_at=measured_at,
-            rpm=capture.rpm,
-            signature=(capture.sample_rate_hz, len(capture.samples), capture.calibrated),
-            digest=capture.digest(),
-            profile=Profile.of(capture),
-            opinions=opinions_at(capture, settings, shelf),
-        )
+        capture = settings.model_copy(update=own).capture(samples)
+        seen = measure(capture, measured_at, settings, shelf)
         with database.write(subject(identifier)) as connection:
             record = PointRecord.load(connection, identifier)
             if record.settings == settings:
@@ -81,7 +85,9 @@ def ingest(
         settings = record.settings  # They changed while the capture was being diagnosed.
 
 
-def _store(record: PointRecord, retention: Settings, capture: Capture, seen: Measurement) -> Receipt:
+def _store(
+    record: PointRecord, retention: Settings, capture: Capture, seen: Measurement
+) -> Receipt:
     before, connection = record.status, record.connection
     if seen.measured_at == before.measured_at or history.has_measurement(
         connection, record.slot, seen.measured_at

@@ -43,7 +43,9 @@ class Jobs:
 
         @DBOS.step(name="count_parts")
         def count_parts(identifier: str) -> int:
-            return self._attempt(identifier, lambda: trainings.count_parts(database, identifier)) or 0
+            return (
+                self._attempt(identifier, lambda: trainings.count_parts(database, identifier)) or 0
+            )
 
         @DBOS.step(name="run_part")
         def run_part(identifier: str, part: int) -> None:

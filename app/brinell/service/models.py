@@ -81,7 +81,9 @@ def _describe(database: Database, name: str | None) -> list[ModelInfo]:
         brief = {} if name else {"report": None}
         versions = [Version(**(e | brief), active=e["version"] == active[key]) for e in entries]
         speeds = next(version.speeds for version in versions if version.active)
-        infos.append(ModelInfo(name=key, active_version=active[key], speeds=speeds, versions=versions))
+        infos.append(
+            ModelInfo(name=key, active_version=active[key], speeds=speeds, versions=versions)
+        )
     return infos
 
 

@@ -102,7 +102,9 @@ class Points:
     def delete(self, identifier: str) -> None:
         with self._database.write(subject(identifier)) as connection:
             history.erase(connection, PointRecord.load(connection, identifier).slot)
-            points.save(connection, identifier, stale_at=None, settings=None, status=None, tags=None)
+            points.save(
+                connection, identifier, stale_at=None, settings=None, status=None, tags=None
+            )
 
     def repair(self, identifier: str, repair: Repair) -> Tags:
         with self._database.write(subject(identifier)) as connection:

@@ -55,7 +55,9 @@ class Runtime:
         self.database = Database.open(settings)
         key_file = settings.sqlite_path.with_name("admin.key")
         if settings.create_admin_key and create_first_key(self.database, key_file):
-            _logger.warning("created an admin key; read it from %s, then delete that file", key_file)
+            _logger.warning(
+                "created an admin key; read it from %s, then delete that file", key_file
+            )
         self.keyring = Keyring(self.database)
         if not self.keyring.required and not is_loopback(settings.host):
             raise InvalidInputError(

@@ -172,7 +172,12 @@ def fail(database: Database, identifier: str, cause: str) -> None:
 
 
 def _publish(
-    connection: sa.Connection, name: str, plan: Plan, speeds: Iterable[SpeedModel], *, activate: bool
+    connection: sa.Connection,
+    name: str,
+    plan: Plan,
+    speeds: Iterable[SpeedModel],
+    *,
+    activate: bool,
 ) -> tuple[int, Model]:
     model = assemble(plan, speeds, models.active_model(connection, name))
     return models.publish(connection, name, model, "trained", activate=activate), model

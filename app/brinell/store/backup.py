@@ -73,7 +73,9 @@ def _copy(source: Database, target: Database) -> int:
                 )
         for table in _TABLES:
             large = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
-            rows = reader.execute(table.select(), execution_options={"yield_per": 4 if large else 999})
+            rows = reader.execute(
+                table.select(), execution_options={"yield_per": 4 if large else 999}
+            )
             for batch in rows.mappings().partitions():
                 writer.execute(table.insert(), [dict(row) for row in batch])
                 count += len(batch)

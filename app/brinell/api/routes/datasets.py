@@ -22,7 +22,9 @@ class RecordingFields(Acquisition, Annotation):
     status_code=201,
     response_model=RecordingInfo,
     responses={200: {"model": RecordingInfo, "description": "It was stored already"}},
-    openapi_extra=takes("capture", RecordingFields, sample_rate_hz=12800, rpm=1800, label="inner_race"),
+    openapi_extra=takes(
+        "capture", RecordingFields, sample_rate_hz=12800, rpm=1800, label="inner_race"
+    ),
 )
 async def add_recording(request: Request, name: Name) -> Response:
     """Add a labelled capture, and create the data set if need be. The same one is stored once."""

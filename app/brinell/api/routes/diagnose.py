@@ -46,7 +46,9 @@ def _diagnose(request: Request, signal: Signal) -> Diagnosis:
 
 
 @router.post(
-    "/diagnose", response_model=Diagnosis, openapi_extra=takes("capture", DiagnosisRequest, **_EXAMPLE)
+    "/diagnose",
+    response_model=Diagnosis,
+    openapi_extra=takes("capture", DiagnosisRequest, **_EXAMPLE),
 )
 async def diagnose(request: Request) -> Response:
     """Diagnose a 2048-point window or any longer capture. The example is simulated."""
@@ -54,7 +56,9 @@ async def diagnose(request: Request) -> Response:
 
 
 @router.post(
-    "/diagnose/batch", response_model=Batch, openapi_extra=takes("batch", DiagnosisRequest, **_EXAMPLE)
+    "/diagnose/batch",
+    response_model=Batch,
+    openapi_extra=takes("batch", DiagnosisRequest, **_EXAMPLE),
 )
 async def diagnose_batch(request: Request) -> Response:
     """Diagnose several captures, in order. A bad one gets its own error and spoils no other."""

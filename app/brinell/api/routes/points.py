@@ -77,7 +77,9 @@ async def post_capture(request: Request, id: Name) -> Response:
         settings = runtime.points.settings_of(id)
         samples, given = body.signal(vars(settings))
         fields = CaptureFields.parse(given)
-        receipt = ingest(runtime.database, runtime.shelf, runtime.settings, id, settings, samples, fields)
+        receipt = ingest(
+            runtime.database, runtime.shelf, runtime.settings, id, settings, samples, fields
+        )
         request.app.state.metrics.diagnoses.labels(receipt.diagnosis.condition).inc()
         return answer(receipt)
 
@@ -138,7 +140,9 @@ async def label_capture(request: Request, id: Name, capture: Number) -> Response
     """Add a stored capture to a data set."""
     database = runtime_of(request).database
     info, is_new = await with_fields(
-        request, Labelling, lambda labelling: history.label_capture(database, id, capture, labelling)
+        request,
+        Labelling,
+        lambda labelling: history.label_capture(database, id, capture, labelling),
     )
     return answer(info, 201 if is_new else 200)
 

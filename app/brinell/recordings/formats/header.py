@@ -10,7 +10,7 @@ from brinell.recordings.channels import Channel, roundest, with_axes
 
 RATE_NAME = r"sampl\w*[ _-]?(?:rate|freq\w*)(?:_hz)?|scan[ _]?rate|abtast\w+|fs|sr|rate"
 STEP_NAME = r"delta[ _]?[xt]|dt|sampl\w*[ _-]?(?:interval|period)|time[ _]?step|wf_increment"
-_VALUE = r"(?:\s*[(\[](\w+)[)\]/s]+)?[\s:=\"]*(\d[\d.,']*(?: \d{3}\b)?(?:e[+-]?\d+)?)[\s\"]*(\w*)"
+_VALUE = r"(?:\s*[(\[](\w+)[)\]/s]+)?[\s:=,;\"]*(\d[\d.,']*(?: \d{3}\b)?(?:e[+-]?\d+)?)[\s\"]*(\w*)"
 _RATE = re.compile(rf"(?i)(?<![\w] )\b(?:{RATE_NAME})\b{_VALUE}|\b(?:{RATE_NAME[:-11]})\b{_VALUE}")
 _STEP = re.compile(rf"(?i)\b(?:{STEP_NAME})\b{_VALUE}")
 _UNIT_KEY = re.compile(r"(?i)^[#%\s]*(?:y[ _-]?(?:axis )?)?units?(?:_label)?\s*(?:[:=]\s*(.*))?$")

@@ -72,5 +72,7 @@ def read_uff(data: bytes) -> list[Channel]:
             rate, refusal = timed.sample_rate_hz, timed.refusal
         unit = function["ordinate_axis_units_lab"].strip()
         unit = None if unit.upper() in ("", "NONE") else unit
-        channels.append(Channel(function["id1"].strip(), values.real, 0, rate, unit, refusal=refusal))
+        channels.append(
+            Channel(function["id1"].strip(), values.real, 0, rate, unit, refusal=refusal)
+        )
     return channels

@@ -54,7 +54,7 @@ def find_layout(lines: list[str]) -> Layout:
         Layout(separator, point)
         for separator in (*present, NONE, SPACES)
         for point in ".,"
-        if separator != point
+        if separator != point or '"' in probe[-1]
     ]
     fits = [layout.fit(probe) for layout in layouts]
     if max(fits) == 0:
@@ -109,7 +109,7 @@ def first_data_row(rows: list[list[str]], layout: Layout) -> int:
             start, run = start if run else index, run + 1
             if run == 16:
                 break
-        elif any(cell and not layout.is_number(cell) for cell in cells) and not _is_missing(cells):
+        elif cells and cells[0] and not layout.is_number(cells[0]) and not _is_missing(cells):
             run = 0
     return start
 

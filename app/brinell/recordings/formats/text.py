@@ -74,7 +74,9 @@ def _columns(data: bytes, layout: Layout, rows: list[list[str]], skip: int) -> d
     if len(names) > 16:  # Empty lines cost a byte each in the file, and a whole row in memory.
         check_size(data.count(b"\n") * len(names))
     with suppress(pl.exceptions.PolarsError):
-        if "clock" not in kinds.values() and not any((frame := read(pl.Float64)).null_count().row(0)):
+        if "clock" not in kinds.values() and not any(
+            (frame := read(pl.Float64)).null_count().row(0)
+        ):
             return {int(column.name): column.to_numpy() for column in frame}
     # Padding, empty rows, words or times: slower, but it can tell an empty cell from a bad one.
     frame = read(pl.String).select(pl.all().str.strip_chars(' \t\r"\u00a0').replace("", None))

@@ -66,7 +66,9 @@ def _check_inflated_size(data: bytes) -> None:
         if kind == _COMPRESSED:
             inflater = zlib.decompressobj()
             for start in range(offset + 8, offset + 8 + size, 2**14):
-                total += len(inflater.decompress(data[start : min(start + 2**14, offset + 8 + size)]))
+                total += len(
+                    inflater.decompress(data[start : min(start + 2**14, offset + 8 + size)])
+                )
                 check_size(total)
         offset += 8 + size
 

@@ -1,0 +1,70 @@
+"""Choosing the recipe and K from the training data alone."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from brinell.dsp.arrays import Array
+from brinell.learning.examples import Examples
+from brinell.learning.plan import TrainingOptions
+from brinell.learning.recipes import AUTO, AUTO_CANDIDATES, RECIPES, Recipe
+from brinell.learning.tuning import Search, Tuning, thinned, tune
+
+_AUTO_MODES = (3, 4, 5, 6)
+_WATCHED_MODES = range(2, 9)
+_WATCHED_WINDOWS = 100
+
+
+class Choice(NamedTuple):
+    recipe: Recipe
+    centers: dict[int, Array]
+    """Where K was chosen by watching: the median centres for each K, in cycles a sample."""
+    candidates: dict[str, float]
+    """For ``auto``: each candidate's cross-validated accuracy."""
+
+
+def choose(
+    examples: Examples, options: TrainingOptions, pulse: Callable[[], None] = lambda: None
+) -> Choice:
+    """``pulse`` is called between candidates, and may raise to stop the search."""
+    recipe, centers = options.base_recipe(), {}
+    if options.modes == "auto" and recipe.has_modes:
+        modes, centers = watch_centers(examples, recipe)
+        recipe = recipe.model_copy(update={"modes": modes})
+    if recipe.name != AUTO:
+        return Choice(recipe, centers, {})
+
+    tried: dict[Recipe, Tuning] = {}
+
+    def best_of(names: tuple[str, ...], counts: tuple[int, ...]) -> Recipe:
+        for name in names:
+            for count in counts:
+                changes = {"modes": count, "optimizer": recipe.optimizer}
+                if (candidate := RECIPES[name].model_copy(update=changes)) not in tried:
+                    pulse()
+                    brief = Search(recipe.optimizer, agents=10, iterations=15, seed=options.seed)
+                    tried[candidate] = tune(examples.problem(candidate), brief)
+        return min(tried, key=lambda candidate: tried[candidate].cost)
+
+    best = best_of(AUTO_CANDIDATES, (recipe.modes,))
+    if options.modes is None and best.has_modes:
+        best = best_of((best.name,), _AUTO_MODES)
+    scores = {f"{each.name}, K = {each.modes}": t.convergence[-1] for each, t in tried.items()}
+    return Choice(best, centers, scores)
+
+
+def watch_centers(examples: Examples, recipe: Recipe) -> tuple[int, dict[int, Array]]:
+    """Raise K until two modes share a band, which is the sign of splitting too far.
+
+    Two centres are too close when each lies where the other's filter still passes half.
+    """
+    spectra = examples.spectra[thinned(examples.labels, _WATCHED_WINDOWS)]
+    chosen, centers, crowded = _WATCHED_MODES[0], {}, False
+    for count in _WATCHED_MODES:
+        trial = recipe.model_copy(update={"modes": count, "joint": True})
+        found = trial.decompose(spectra).centers[:, :: spectra.shape[1]]
+        centers[count] = np.median(found, axis=0)
+        crowded |= np.median(np.diff(found).min(axis=1)) < recipe.alpha**-0.5
+        chosen = chosen if crowded else count
+    return chosen, centers

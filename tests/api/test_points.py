@@ -1,0 +1,171 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+import brinell
+from tests.harness import RAW, Service, until
+
+START = datetime(2024, 1, 1, tzinfo=UTC)
+POINT = {
+    "sample_rate_hz": 12800,
+    "rpm": 1800,
+    "unit": "g",
+    "bearing": "ER-12K",
+    "baseline_captures": 5,
+    "baseline_hours": 1,
+}
+
+
+def post(service, point, hour, condition="normal", severity=2, **fields):
+    samples = brinell.simulate(condition, seconds=1, severity=severity, seed=hour)
+    at = (START + timedelta(hours=hour)).isoformat()
+    return service.post_samples(f"/v1/points/{point}/captures", samples, measured_at=at, **fields)
+
+
+def bring_to_alarm(service, point):
+    service.call("PUT", f"/v1/points/{point}", json=POINT)
+    for hour in range(5):
+        post(service, point, hour)
+    return [post(service, point, hour, "outer_race", 8) for hour in range(5, 9)][-1]["point"]
+
+
+def test_an_alarm_keeps_its_history_and_a_repair_clears_it(service):
+    tags = bring_to_alarm(service, "life")
+    assert (tags["state"], tags["state_code"], tags["fault_outer_race"], tags["quality"]) == (
+        "alarm",
+        3,
+        1,
+        "good",
+    )
+    assert service.call("GET", "/v1/points/life") == tags
+    assert post(service, "life", 9, rpm=0)["point"] | {
+        "state": "alarm",
+        "quality": "stopped",
+    } == service.call("GET", "/v1/points/life")
+
+    alarm = next(
+        e for e in service.call("GET", "/v1/points/life/events") if "to alarm" in e["message"]
+    )
+    path = f"/v1/points/life/captures/{alarm['capture']}"
+    evidence = service.call("GET", path)["diagnosis"]
+    assert (evidence["faults"], len(evidence["details"]["modes"])) == (["outer_race"], 4)
+    assert (
+        service.call("POST", f"{path}/label", json={"dataset": "seen", "label": "outer_race"})[
+            "length"
+        ]
+        == 12800
+    )
+    levels = service.call("GET", "/v1/points/life/trend?since=2024-01-01T04:00:00Z")["values"][
+        "acceleration_rms_g"
+    ]
+    assert levels[1] > 5 * levels[0]
+
+    assert service.http.post("/v1/points/life/accept").status_code == 409
+    assert service.call("POST", "/v1/points/life/repair")["fault_outer_race"] == 0
+    assert [post(service, "life", hour)["point"]["state"] for hour in range(10, 15)][-2:] == [
+        "learning",
+        "ok",
+    ]
+
+
+def test_repeats_late_captures_and_the_future(service):
+    assert service.call("PUT", "/v1/points/order", json=POINT)["quality"] == "no_data"
+    newest = post(service, "order", 5)
+    again, late = post(service, "order", 5), post(service, "order", 1, "ball", 9)
+    assert (again["outcome"], again["point"], again["diagnosis"]) == (
+        "duplicate",
+        newest["point"],
+        newest["diagnosis"],
+    )
+    assert (late["outcome"], late["point"]["captures"], late["diagnosis"]["faults"]) == (
+        "late",
+        2,
+        ["ball"],
+    )
+    for tag in ("measured_at", "kurtosis", "condition"):
+        assert late["point"][tag] == newest["point"][tag]
+    body = {"samples": brinell.simulate().tolist()}
+    assert (
+        service.call(
+            "POST",
+            "/v1/points/order/captures",
+            json=body | {"measured_at": "2024-01-01T07:00:00+02:00"},
+        )["outcome"]
+        == "duplicate"
+    )
+    ahead = (datetime.now(UTC) + timedelta(minutes=6)).isoformat()
+    assert (
+        "five minutes"
+        in service.http.post("/v1/points/order/captures", json=body | {"measured_at": ahead}).text
+    )
+    assert service.http.post("/v1/points/nowhere/captures", json=body).status_code == 404
+
+
+def test_a_point_uses_its_own_settings_for_a_file_and_a_model_only_if_named(service):
+    counts = "\n".join(map(str, (brinell.simulate("ball") * 1000).round().astype(int)))
+    for model in (None, "simulated"):
+        service.call("PUT", "/v1/points/file", json=POINT | {"scale": 0.001, "model": model})
+        diagnosis = service.call(
+            "POST", "/v1/points/file/captures", files={"file": counts + f"\n{bool(model):d}"}
+        )["diagnosis"]
+        assert diagnosis["indicators"]["acceleration_rms_g"] == pytest.approx(0.114, abs=0.005)
+        assert (diagnosis["fingerprint"] or {}).get("label") == (model and "ball")
+
+
+def test_a_silent_gateway_changes_the_quality_alone(service):
+    service.call("PUT", "/v1/points/silent", json=POINT | {"stale_after_s": 0.5})
+    assert post(service, "silent", 0)["point"]["quality"] == "good"
+    until(lambda: service.call("GET", "/v1/points/silent")["quality_code"] == 2, timeout=2)
+    assert service.call("GET", "/v1/points/silent")["state"] == "learning"
+
+
+def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, database_url):
+    table = "Plant 1\n\nID;RPM;Sample rate Hz;Power kW;Mounting;Bearing;Description\n"
+    table += "a;1.480;25.600;7,5;Rigid;bpfo=3.585 bpfi=5.415 bsf=2.357 ftf=0.398;=1+1\nb;990;12800;;;6205-2RS;\n"
+    with Service(tmp_path, database_url=database_url, start_worker=False) as own:
+        assert "line 6" in own.http.post("/v1/fleet", content=table + "c;fast;1\n").text
+        assert own.call("GET", "/v1/points") == []
+        assert own.call("POST", "/v1/fleet", content=table) == {"created": 2, "updated": 0}
+        settings = own.call("GET", "/v1/points/a/settings")
+        assert (settings["rpm"], settings["power_kw"], settings["description"]) == (
+            1480,
+            7.5,
+            "=1+1",
+        )
+        exported = own.http.get("/v1/fleet").content
+        assert b"'=1+1" in exported
+        assert own.call("POST", "/v1/fleet", files={"file": exported}) == {
+            "created": 0,
+            "updated": 2,
+        }
+        assert own.call("GET", "/v1/points/a/settings") == settings
+
+        bring_to_alarm(own, "z")
+        own.call("DELETE", "/v1/points/a")
+        assert [(p["id"], p["modbus_address"]) for p in own.call("GET", "/v1/points")] == [
+            ("z", 96),
+            ("b", 64),
+        ]
+
+
+def test_concurrent_captures_lose_nothing_and_state_survives_a_kill(tmp_path, database_url):
+    retention = {"trend_rows": 30, "recent_captures": 2}
+    with Service(
+        tmp_path, database_url=database_url, start_worker=False, threads=4, **retention
+    ) as own:
+        bring_to_alarm(own, "alarmed")
+        own.call("PUT", "/v1/points/busy", json=POINT | {"baseline_captures": 40})
+        with ThreadPoolExecutor(8) as clients:
+            list(clients.map(lambda hour: post(own, "busy", hour), range(40)))
+        fleet = own.call("GET", "/v1/points")
+        assert [(p["state"], p["captures"]) for p in fleet] == [("alarm", 9), ("ok", 40)]
+        own.kill()
+        own.start()
+        assert own.call("GET", "/v1/points") == fleet
+        assert post(own, "busy", 41)["diagnosis"]["baseline"]["changed"] is False
+        assert len(own.call("GET", "/v1/points/busy/trend")["measured_at"]) == 30
+        assert sum(not c["changed_state"] for c in own.call("GET", "/v1/points/busy/captures")) <= 2
+        assert (
+            own.http.post("/v1/points/busy/captures", content=b"1", headers=RAW).status_code == 422
+        )

@@ -1,0 +1,67 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from modelling import corpus
+from tests.harness import Broker, Service, postgres_database
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("BRINELL_TEST_EXAMPLES", 60)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def need(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("BRINELL_TEST_NO_SKIP") else pytest.skip)(f"needs {what}")
+    return present
+
+
+def need_program(name):
+    return need(shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"), name)
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_data(monkeypatch, tmp_path):
+    monkeypatch.setenv("BRINELL_DATA_DIR", str(tmp_path / "own"))
+    monkeypatch.delenv("BRINELL_DATABASE_URL", raising=False)
+
+
+@pytest.fixture(scope="session")
+def data():
+    need((corpus.DATA / "cwru").is_dir(), "the public recordings (BRINELL_RECORDINGS)")
+    return corpus.DATA
+
+
+@pytest.fixture
+def postgres():
+    admin_url = need(os.environ.get("BRINELL_TEST_POSTGRES"), "PostgreSQL (BRINELL_TEST_POSTGRES)")
+    with postgres_database(admin_url) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    return request.getfixturevalue("postgres") if request.param == "postgresql" else None
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """Shared, so each test uses names of its own."""
+    with Service(tmp_path_factory.mktemp("service")) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def broker():
+    need_program("mosquitto")
+    with Broker() as running:
+        yield running

@@ -1,0 +1,98 @@
+import modewise
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import brinell
+from modelling.corpus import recordings
+from tests import naive
+
+
+def tones(length, channels=1, seed=0):
+    random, time = np.random.default_rng(seed), np.arange(length)
+    waves = np.cos(2 * np.pi * np.outer([0.03, 0.14, 0.26, 0.39], time))
+    return random.uniform(0.5, 2, (channels, 4)) @ waves + random.normal(
+        0.3, 0.1, (channels, length)
+    )
+
+
+def error(found, wanted):
+    return np.linalg.norm(found - wanted) / np.linalg.norm(wanted)
+
+
+@given(st.integers(16, 700), st.integers(1, 3), st.integers(1, 6), st.integers(0, 999))
+def test_agrees_with_the_definition(length, channels, modes, seed):
+    signals = tones(length, channels, seed)
+    wanted, centers = naive.mvmd(signals, modes, max_sweeps=40)
+    found = brinell.mvmd(signals, modes, max_sweeps=40)
+    assert error(found.modes, wanted) < 1e-7
+    assert found.center_frequencies == pytest.approx(centers, abs=1e-8)
+
+
+@pytest.mark.parametrize("precision", ["f4", "f8"])
+@pytest.mark.parametrize("channels", [1, 2])
+def test_agrees_with_modewise_on_real_windows(data, precision, channels):
+    errors = []
+    for recording in recordings("cwru/ten_class.csv", other_channels=True):
+        window = recording.capture.samples[:channels, :2048].astype(float)
+        oracle = modewise.mvmd(
+            window, 1.0, 4, 2000.0, init="uniform", tolerance=2e-7, tau=0.0, max_iterations=499
+        )
+        wanted = np.asarray(oracle.modes).reshape(4, channels, 2048)
+        errors.append(error(brinell.mvmd(window.astype(precision)).modes, wanted))
+    assert np.median(errors) < 0.002
+    assert np.quantile(errors, 0.9) < 0.01
+
+
+def test_finds_the_tones_in_rising_order():
+    found = brinell.vmd(tones(2047)[0] - 0.3)
+    assert found.modes.shape == (4, 2047)
+    assert found.center_frequencies == pytest.approx([0.03, 0.14, 0.26, 0.39], abs=0.002)
+
+
+@pytest.mark.parametrize("factor", [1e-25, 1e-5, 1e25])
+def test_the_unit_does_not_matter(factor):
+    signal = tones(512)[0].astype("f4")
+    assert error(brinell.vmd(signal * factor).modes / factor, brinell.vmd(signal).modes) < 1e-3
+
+
+def test_silence_has_silent_modes():
+    assert not brinell.vmd(np.zeros(100)).modes.any()
+
+
+@pytest.mark.parametrize(
+    "function", [lambda x: brinell.vmd(x).modes, brinell.rcmde, brinell.arcmde]
+)
+def test_takes_any_kind_of_array_in_its_own_precision(function):
+    counts = np.rint(100 * tones(301)[0]).astype(np.int16)
+    wanted = function(counts.astype(float))
+    frozen = counts.astype(float)
+    frozen.flags.writeable = False
+    for form in (counts, counts.tolist(), frozen, np.repeat(frozen, 2)[::2], frozen.astype(">f8")):
+        assert function(form).dtype == np.float64
+        assert np.array_equal(function(form), wanted)
+    assert function(counts.astype("f4")).dtype == np.float32
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: brinell.vmd([1.0, np.nan] * 50), "NaN at index 1"),
+        (lambda: brinell.vmd([np.inf] * 50), "infinite"),
+        (lambda: brinell.vmd(np.ones((2, 50))), "shape"),
+        (lambda: brinell.mvmd(np.ones(50)), "shape"),
+        (lambda: brinell.mvmd([[1, 2], [3]]), "differ in length"),
+        (lambda: brinell.vmd(["a"] * 50), "real numbers"),
+        (lambda: brinell.vmd([]), "empty"),
+        (lambda: brinell.vmd([1, 2, 3]), "too short"),
+        (lambda: brinell.vmd(np.ones(50), modes=0), "modes"),
+        (lambda: brinell.vmd(np.ones(50), alpha=-1), "alpha"),
+        (lambda: brinell.rcmde(np.ones(98)), "too short for scale 20"),
+        (lambda: brinell.arcmde([np.nan] * 200), "NaN"),
+        (lambda: brinell.fuzzy_entropy([1, 2]), "too short"),
+    ],
+)
+def test_refuses_bad_input_by_name(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()

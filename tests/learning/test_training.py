@@ -1,0 +1,146 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from brinell.errors import InvalidInputError
+from brinell.learning.choice import watch_centers
+from brinell.learning.evaluation import PROTOCOLS, Setting, by_speed
+from brinell.learning.examples import Examples
+from brinell.learning.model_file import dump_model, load_model
+from brinell.learning.plan import Outline, TrainingOptions, plan_training
+from brinell.learning.recipes import RECIPES
+from brinell.learning.windows import window_count, window_spectra
+from brinell.mechanics.simulator import Machine, simulate
+from brinell.recordings.capture import Acquisition, Recording
+from modelling.corpus import recordings
+from modelling.fingerprints import left_out, train
+
+
+def recording(label, seed=0, gain=1, channels=1, seconds=2.4, bearing_id=None, rpm=1800):
+    signals = [
+        simulate(label, seconds=seconds, seed=10 * seed + c, rpm=rpm) for c in range(channels)
+    ]
+    capture = Acquisition(sample_rate_hz=12800, rpm=rpm, scale=gain).capture(signals)
+    return Recording(capture, label, bearing_id)
+
+
+def pooled(model, name):
+    scores = [speed.report.held_out for speed in model.speeds]
+    return np.average([getattr(s, name) for s in scores], weights=[s.windows for s in scores])
+
+
+@pytest.mark.parametrize("ten_classes", [False, True])
+def test_later_cwru_windows_are_named_and_kept(data, ten_classes):
+    found = recordings("cwru/ten_class.csv")
+    found = [
+        replace(r, label=r.bearing_id if ten_classes else r.label, bearing_id=None) for r in found
+    ]
+    model = train(found, healthy_labels=[])
+    assert pooled(model, "acc") >= 0.995
+    assert pooled(model, "familiar") >= 0.98
+
+
+def test_later_mfs_windows_are_named_and_kept(data):
+    model = train([replace(each, bearing_id=None) for each in recordings("mfs/all.csv")])
+    assert pooled(model, "acc") >= 0.93
+    assert pooled(model, "familiar") >= 0.90
+
+
+def test_an_unseen_fault_size_gets_no_wrong_label(data):
+    found = recordings("cwru/ten_class.csv")
+    truth, given = left_out(found, [each.bearing_id.endswith("_14") for each in found], 12000)
+    assert ((given != "") & (given != truth)).mean() <= 0.01
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_every_recipe_trains_and_survives_its_file(recipe):
+    found = [recording("normal", 0, channels=2), recording("outer_race", 1, channels=2)]
+    model = train(found, recipe=recipe)
+    again = load_model(dump_model(model))
+    spectra = window_spectra(recording("outer_race", 2, channels=2).capture, 12800)
+    first, second = (m.speeds[0].classifier.read(spectra, calibrated=True) for m in (model, again))
+    assert again.channels == 2
+    assert np.array_equal(first.probabilities, second.probabilities)
+    assert recipe == "raw" or first.labels.mean() > 0.9
+    assert bool(model.speeds[0].report.candidates) == (recipe == "auto")
+
+
+def test_energy_entropy_is_minus_p_ln_p_for_each_mode_and_channel():
+    spectra = window_spectra(recording("ball", channels=2).capture, 12800)[:1]
+    energies = (RECIPES["mvmd-ee"].decompose(spectra).modes.reshape(4, 2, -1) ** 2).sum(axis=2)
+    shares = energies / energies.sum(axis=0)
+    wanted = (-shares * np.log(shares)).ravel()
+    assert RECIPES["mvmd-ee"].extract(spectra)[0] == pytest.approx(wanted, abs=1e-3)
+
+
+def test_watching_the_centres_stops_where_modes_would_share_a_band():
+    machine = Machine(
+        resonances_hz=(800.0, 2400.0, 4000.0), damping=0.01, hiss=0, shaft_g=0, mains_g=0
+    )
+    capture = Acquisition(sample_rate_hz=12800, rpm=1800).capture(simulate(machine=machine))
+    modes, centers = watch_centers(
+        Examples.cut([Recording(capture, "a")], 12800), RECIPES["vmd-de"]
+    )
+    assert modes in (3, 4)
+    assert centers[3] * 12800 == pytest.approx([800, 2400, 4000], rel=0.03)
+
+
+def test_classes_may_differ_a_hundredfold_in_level():
+    model = train([recording("normal"), recording("inner_race", 1, gain=100)])
+    assert model.speeds[0].report.held_out.acc == 1
+    assert "say nothing about any other bearing" in model.speeds[0].report.unseen_bearings.note
+
+
+def test_single_windows_can_train():
+    found = [recording(label, s, seconds=0.16) for label in ("normal", "ball") for s in range(12)]
+    assert train(found).speeds[0].report.held_out.windows == 8
+
+
+def test_no_protocol_puts_a_window_on_both_sides_and_only_one_keeps_bearings_apart():
+    found = [
+        recording(label, seed + rpm, bearing_id=f"{label}{seed}", rpm=rpm)
+        for rpm in (1200, 1800)
+        for seed, label in enumerate(["normal", "normal", "ball", "ball"])
+    ]
+    speeds = by_speed(found, TrainingOptions())
+    for protocol in PROTOCOLS.values():
+        splits = list(protocol.split(Setting(speeds[1800], speeds[1200], 0, 6)))
+        assert splits
+        for known, scored in splits:
+            assert not set(known.spectra[:, 0, 9]) & set(scored.spectra[:, 0, 9])
+            assert bool(set(known.bearings) & set(scored.bearings)) == bool(protocol.leak)
+
+
+@pytest.mark.parametrize("rate", [10240, 12000, 20000, 25600, 44100, 48000, 12799.5])
+def test_the_count_of_windows_is_what_resampling_gives(rate):
+    for length in range(round(4096 * rate / 12800) - 3, round(4096 * rate / 12800) + 3):
+        samples = np.random.default_rng(0).normal(size=length)
+        capture = Acquisition(sample_rate_hz=rate, rpm=1).capture(samples)
+        assert len(window_spectra(capture, 12800)) == window_count(length, rate, 12800)
+
+
+def outlines(*changes):
+    return [Outline("normal", 1800, 12800, 1, 25600)._replace(**change) for change in changes]
+
+
+def test_speeds_within_half_a_percent_are_one():
+    rows = [{"rpm": rpm, "label": label} for rpm in (1797, 1800, 1772) for label in ("Normal", "b")]
+    plan = plan_training(outlines(*rows), TrainingOptions())
+    assert [(speed.rpm, len(speed.members)) for speed in plan.speeds] == [(1772, 2), (1798.5, 4)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "cause"),
+    [
+        ([{}, {"label": "NORMAL"}], {}, "only one class"),
+        ([{}, {"label": "b", "length": 4096}], {}, "too few windows"),
+        ([{}, {"label": "b", "sample_rate_hz": 1000}], {}, "too low"),
+        ([{}, {"label": "b", "channels": 3}], {}, "channels"),
+        ([{"label": "a"}, {"label": "b"}], {}, "healthy_labels"),
+        ([{}, {"label": "b"}], {"rpm": 900}, "only at 1800"),
+    ],
+)
+def test_data_that_cannot_train_is_refused_with_the_cause(rows, options, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        plan_training(outlines(*rows), TrainingOptions(**options))

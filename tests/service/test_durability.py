@@ -1,0 +1,153 @@
+import resource
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+import sqlalchemy as sa
+
+import brinell
+from tests.api.test_points import POINT, bring_to_alarm, post
+from tests.harness import RAW, Service, until
+
+SPEEDS = (900, 1200, 1500, 1800, 2100, 2400)
+DIAGNOSIS = {"sample_rate_hz": 12800, "rpm": 1800}
+
+
+def export(service, model, version=1):
+    return service.http.get(f"/v1/models/{model}/versions/{version}/export").content
+
+
+def progress(service, training):
+    return service.call("GET", f"/v1/trainings/{training}")["progress"]
+
+
+def gone(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_training_that_is_killed_at_each_stage_ends_with_the_undisturbed_model(
+    tmp_path, database_url
+):
+    with Service(tmp_path, database_url=database_url) as own:
+        own.upload_simulated("d", SPEEDS, seconds=12)
+        training = own.request_training(model="disturbed", dataset="d", seed=3)
+        own.kill()  # while it is queued
+        own.start()
+        until(lambda: progress(own, training) > 0, 120, every=0.01)
+        (worker,) = own.children()
+        own.kill()  # while the first speeds are tuned
+        until(lambda: gone(worker), timeout=3)
+        own.start()
+        until(lambda: progress(own, training) > 0.5, 120, every=0.01)
+        own.children()[0].kill()  # with some speeds done
+        assert progress(own, training) < 1
+        assert own.finished(training)["version"] == 1
+        own.train(model="calm", dataset="d", seed=3)
+        assert export(own, "disturbed") == export(own, "calm")
+        assert len(own.call("GET", "/v1/datasets/d/recordings")) == 3 * len(SPEEDS)
+        assert len(own.call("GET", "/v1/models/disturbed")["versions"]) == 1
+
+
+def test_a_stop_finishes_the_request_in_hand_and_leaves_no_worker(tmp_path):
+    samples = brinell.simulate(seconds=300)
+    with Service(tmp_path) as own, ThreadPoolExecutor() as client:
+        (worker,) = until(own.children)
+        answer = client.submit(
+            own.post_samples,
+            "/v1/diagnose",
+            samples,
+            **DIAGNOSIS,
+            model="simulated",
+            bearing="6205",
+        )
+        until(lambda: "brinell_pool_pending 1" in own.http.get("/metrics").text, every=0.005)
+        assert own.stop(signal.SIGTERM) == 0
+        assert answer.result()["condition"] == "normal"
+        assert gone(worker)
+
+
+def test_a_full_disk_is_named_and_damages_nothing(tmp_path):
+    """A limit on the size of files makes writes fail as a full disk does."""
+    with Service(tmp_path, start_worker=False) as own:
+        own.upload_simulated("d")
+        process = psutil.Process(own.process.pid)
+        process.rlimit(resource.RLIMIT_FSIZE, (2**21, resource.RLIM_INFINITY))
+        fields, samples = DIAGNOSIS | {"label": "ball"}, brinell.simulate("ball", seconds=60)
+        refusal = own.http.post(
+            "/v1/datasets/d/recordings", content=samples.tobytes(), params=fields, headers=RAW
+        )
+        assert (refusal.status_code, "disk is full" in refusal.text) == (507, True)
+        assert own.call("GET", "/v1/datasets/d")["recordings"] == 3
+        process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        own.post_samples("/v1/datasets/d/recordings", samples, **fields)
+        assert own.call("GET", "/v1/datasets/d")["recordings"] == 4
+
+
+def test_a_database_that_goes_away_is_named_and_waited_for(tmp_path, postgres):
+    url = sa.make_url(postgres).set(drivername="postgresql+psycopg")
+    admin = sa.create_engine(url.set(database="postgres"), isolation_level="AUTOCOMMIT")
+    with Service(tmp_path, database_url=postgres) as own, admin.connect() as connection:
+        own.upload_simulated("d", SPEEDS, seconds=8)
+        training = own.request_training(model="m", dataset="d")
+        until(lambda: progress(own, training) > 0, 120, every=0.01)
+        connection.exec_driver_sql(f"ALTER DATABASE {url.database} ALLOW_CONNECTIONS false")
+        connection.exec_driver_sql(
+            f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{url.database}'"
+        )
+        until(lambda: own.http.get("/health/ready").status_code == 503, timeout=5)
+        assert "database cannot be reached" in own.http.get("/v1/datasets").json()["detail"]
+        assert (
+            own.post_samples("/v1/diagnose", brinell.simulate(), **DIAGNOSIS, model="simulated")[
+                "condition"
+            ]
+            == "normal"
+        )
+        assert "database cannot be reached" in own.run("keys", "list", check=False).stderr
+        connection.exec_driver_sql(f"ALTER DATABASE {url.database} ALLOW_CONNECTIONS true")
+        until(lambda: own.http.get("/health/ready").status_code == 200, timeout=5)
+        assert own.finished(training)["status"] == "succeeded"
+
+
+def test_a_dead_workers_job_is_finished_by_another(tmp_path, postgres):
+    with Service(tmp_path, database_url=postgres, start_worker=False) as own:
+        own.upload_simulated("d", SPEEDS, seconds=12)
+        training = own.request_training(model="m", dataset="d")
+        first = own.launch("worker")
+        until(lambda: progress(own, training) > 0, 120, every=0.01)
+        second = own.launch("worker")
+        try:
+            first.kill()
+            assert own.finished(training)["status"] == "succeeded"
+        finally:
+            second.kill()
+
+
+@pytest.mark.parametrize("way", ["sqlite to sqlite", "sqlite to postgres", "postgres to sqlite"])
+def test_a_backup_under_load_restores_whole(tmp_path, way, request):
+    source, target = (
+        request.getfixturevalue(k) if k == "postgres" else None for k in way.split(" to ")
+    )
+    with Service(tmp_path / "old", database_url=source) as old, ThreadPoolExecutor() as pool:
+        old.upload_simulated("d")
+        old.train(model="m", dataset="d")
+        alarmed = bring_to_alarm(old, "alarmed")
+        old.call("PUT", "/v1/points/busy", json=POINT)
+        backup, hour = pool.submit(old.run, "backup", tmp_path / "b"), 0
+        while not backup.done():
+            post(old, "busy", hour := hour + 1)
+            time.sleep(0.005)
+        model = export(old, "m")
+        assert "exists already" in old.run("backup", tmp_path / "b", check=False).stderr
+        assert "not empty" in old.run("restore", tmp_path / "b", check=False).stderr
+    new = Service(tmp_path / "new", database_url=target, start_worker=False)
+    (tmp_path / "cut").write_bytes((tmp_path / "b").read_bytes()[:50_000])
+    assert "damaged" in new.run("restore", tmp_path / "cut", check=False).stderr
+    new.run("restore", tmp_path / "b")
+    with new:
+        assert (export(new, "m"), new.call("GET", "/v1/points/alarmed")) == (model, alarmed)
+        count = new.call("GET", "/v1/points/busy")["captures"]
+        assert 0 < count == len(new.call("GET", "/v1/points/busy/trend")["measured_at"])
+        new.upload_simulated("d", seed=9)
+        assert new.call("POST", "/v1/points/alarmed/repair")["state"] == "learning"

@@ -1,0 +1,72 @@
+"""The fixtures were written by release 0.1.0, from simulated data. Never write them again: add more."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+import brinell
+from brinell.errors import InvalidInputError
+from brinell.learning.model_file import load_model
+from brinell.learning.windows import window_spectra
+from brinell.recordings.capture import Acquisition
+from brinell.service import history
+from brinell.settings import Settings
+from brinell.store import tables
+from brinell.store.database import Database, url_of
+from tests.api.test_points import post
+from tests.harness import Service
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+
+
+def test_the_migrations_build_the_current_tables_and_keep_what_is_there(database_url):
+    settings = Settings.load(database_url=database_url)
+    settings.data_dir.mkdir()
+    old = Database(url_of(settings))
+    old.migrate("0001")
+    with old.write() as connection:
+        connection.execute(tables.models.insert().values(name="kept", last_version=4))
+    with Database.open(settings).write() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        assert connection.scalar(sa.select(tables.models.c.last_version)) == 4
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(InvalidInputError, match="newer release"):
+        Database.open(settings)
+
+
+def test_a_model_file_of_format_1_still_reads_windows():
+    classifier = load_model((FIXTURES / "model-1.safetensors").read_bytes()).speeds[0].classifier
+    for label in classifier.labels:
+        capture = Acquisition(sample_rate_hz=12800, rpm=1800).capture(
+            brinell.simulate(label, seed=40)
+        )
+        reading = classifier.read(window_spectra(capture, 12800), calibrated=True)
+        assert (reading.labels[reading.familiar] == classifier.labels.index(label)).sum() >= 10
+
+
+def test_a_database_of_format_0002_opens_whole(tmp_path):
+    own = Service(tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/brinell.sqlite").write_bytes(
+        gzip.decompress((FIXTURES / "database-0002.sqlite.gz").read_bytes())
+    )
+    with own:
+        assert own.call("GET", "/v1/models/pump")["speeds"] == [1800]
+        assert own.call("GET", "/v1/trainings")[0]["status"] == "succeeded"
+        assert own.call("GET", "/v1/points/pump/captures/8")["diagnosis"]["faults"] == [
+            "outer_race"
+        ]
+        receipt = post(own, "pump", 30)
+        assert (receipt["point"]["state"], receipt["diagnosis"]["baseline"]["changed"]) == (
+            "alarm",
+            False,
+        )
+        assert own.train(model="pump", dataset="pump")["version"] == 2
+
+        assert len(own.call("GET", "/v1/points/pump/trend")["quality"]) == 10
+        history.sweep(Database.open(Settings.load(data_dir=tmp_path / "data")), days=1e-9)
+        assert own.call("GET", "/v1/points/pump/trend")["quality"] == []
