@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
-from joblib import Parallel, delayed
-
-from benchmarks.figures import publish
 from brinell.mechanics.simulator import Machine, simulate
 from brinell.monitoring.machine import observe
 from brinell.monitoring.point import PointSettings, Status
 from brinell.service.ingest import measure
 from brinell.service.shelf import ShippedShelf
+from joblib import Parallel, delayed
+
+from benchmarks.figures import publish
 from modelling.corpus import DATA
 
 MILESTONES = ("warning", "outer_race", "alarm")

@@ -1,7 +1,7 @@
-from threadpoolctl import threadpool_limits
-
 from brinell.learning.kinematic_model import dump_kinematic
 from brinell.learning.model_file import dump_model
+from threadpoolctl import threadpool_limits
+
 from modelling import cards, fingerprints, kinematic
 from modelling.corpus import ROOT
 

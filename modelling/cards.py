@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from brinell.learning.kinematic_model import KinematicModel
 from brinell.learning.model import Model
+
 from modelling.corpus import recordings
 from modelling.fingerprints import SEVERITIES, left_out
 from modelling.kinematic import SIMULATED_RUNS

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-
 from brinell.learning.examples import Examples
 from brinell.learning.model import Model
 from brinell.learning.plan import Outline, TrainingOptions, plan_training
@@ -13,6 +12,7 @@ from brinell.learning.training import assemble, fit_classifier, predict
 from brinell.mechanics.simulator import CONDITIONS, Machine, simulate
 from brinell.recordings.capture import Acquisition, Recording
 from brinell.service.trainings import train_speeds
+
 from modelling.corpus import recordings
 
 SEVERITIES = (1.5, 2.0, 2.5, 3.0)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
-
 from brinell.dsp.arrays import Array
 from brinell.learning.hypotheses import FEATURES, MAX_TURNS, MIN_TURNS, examine
 from brinell.learning.kinematic_model import KinematicModel, fit_kinematic
 from brinell.learning.tuning import FOLDS
 from brinell.mechanics.bearings import PARTS
+from joblib import Parallel, delayed
+
 from modelling.corpus import LABORATORIES, cut, records
 from modelling.machines import Run, random_geometry, random_run, spread
 

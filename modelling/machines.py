@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
-
 from brinell.dsp.arrays import Array
 from brinell.learning.hypotheses import MAX_TURNS, MIN_TURNS
 from brinell.mechanics.bearings import PARTS, Geometry, Orders

@@ -14,7 +14,6 @@ import httpx
 import numpy as np
 import psutil
 import sqlalchemy as sa
-
 from brinell.mechanics.simulator import simulate
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -79,6 +79,11 @@ class Settings(BaseSettings):
     def sqlite_path(self) -> Path:
         return self.data_dir.expanduser().absolute() / "brinell.sqlite"
 
+    @property
+    def own_host(self) -> str:
+        """Where this machine reaches the service."""
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
     def cores(self) -> int:
         """The threads to compute on: by default, as many as the container's CPU limit allows."""
         import joblib

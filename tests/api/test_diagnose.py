@@ -4,12 +4,12 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import brinell
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import brinell
 from tests.conftest import need_program
 from tests.harness import RAW, Service
 

@@ -1,9 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import brinell
 import pytest
 
-import brinell
 from tests.harness import RAW, Service, until
 
 START = datetime(2024, 1, 1, tzinfo=UTC)

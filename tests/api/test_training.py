@@ -1,8 +1,8 @@
 import threading
 
+import brinell
 import numpy as np
 
-import brinell
 from tests.harness import RAW, until
 
 WINDOW = brinell.simulate("outer_race", seed=77)

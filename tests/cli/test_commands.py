@@ -2,10 +2,10 @@ import json
 import subprocess
 import sys
 
+import brinell
 import numpy as np
 import pytest
 
-import brinell
 from tests.harness import Service
 
 

@@ -1,11 +1,11 @@
 import os
 from pathlib import Path
 
+import brinell
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-import brinell
 from tests.api.test_points import POINT, bring_to_alarm
 from tests.conftest import need_program
 from tests.harness import Service

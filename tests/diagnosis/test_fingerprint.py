@@ -1,9 +1,9 @@
+import brinell
 import numpy as np
 import pytest
 import soxr
-
-import brinell
 from brinell.mechanics.simulator import CONDITIONS
+
 from modelling.corpus import recordings
 
 

@@ -1,9 +1,9 @@
+import brinell
 import numpy as np
 import pytest
-
-import brinell
 from brinell.mechanics.bearings import PARTS
 from brinell.mechanics.simulator import Machine
+
 from modelling.corpus import records
 
 

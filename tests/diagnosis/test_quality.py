@@ -1,10 +1,10 @@
+import brinell
 import numpy as np
 import pytest
 import scipy.signal
 import scipy.stats
-
-import brinell
 from brinell.diagnosis.quality import check_quality
+
 from modelling.corpus import LABORATORIES, cut, recordings
 
 SIGNAL = brinell.simulate("outer_race").astype(float)

@@ -1,5 +1,4 @@
 import pytest
-
 from brinell.diagnosis.results import Baseline, Fingerprint, Kinematic, Quality
 from brinell.diagnosis.verdict import decide
 from brinell.mechanics.bearings import orders_of

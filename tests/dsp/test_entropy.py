@@ -1,3 +1,4 @@
+import brinell
 import EntropyHub
 import neurokit2
 import numpy as np
@@ -5,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import brinell
 from tests import naive
 
 

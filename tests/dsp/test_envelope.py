@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from brinell.dsp.envelope import envelope_spectra
 
 

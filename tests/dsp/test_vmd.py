@@ -1,10 +1,10 @@
+import brinell
 import modewise
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import brinell
 from modelling.corpus import recordings
 from tests import naive
 

@@ -4,13 +4,12 @@ import pickle
 import numpy as np
 import pytest
 import safetensors.numpy
-from hypothesis import given
-from hypothesis import strategies as st
-
 from brinell.errors import InvalidInputError
 from brinell.learning import model_file
 from brinell.learning.model_file import dump_model, load_model
 from brinell.service.shelf import shipped_file
+from hypothesis import given
+from hypothesis import strategies as st
 
 FILE = shipped_file("simulated")
 

@@ -1,16 +1,15 @@
+import brinell
 import numpy as np
 import pytest
+from brinell.learning.scaling import standardizer
+from brinell.learning.svm import fit_svm
+from brinell.learning.tuning import CrossValidation, Problem, stretches
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
-
-import brinell
-from brinell.learning.scaling import standardizer
-from brinell.learning.svm import fit_svm
-from brinell.learning.tuning import CrossValidation, Problem, stretches
 
 
 def blobs(seed, classes=3, each=30, apart=1.0):

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from brinell.errors import InvalidInputError
 from brinell.learning.choice import watch_centers
 from brinell.learning.evaluation import PROTOCOLS, Setting, by_speed
@@ -13,6 +12,7 @@ from brinell.learning.recipes import RECIPES
 from brinell.learning.windows import window_count, window_spectra
 from brinell.mechanics.simulator import Machine, simulate
 from brinell.recordings.capture import Acquisition, Recording
+
 from modelling.corpus import recordings
 from modelling.fingerprints import left_out, train
 

@@ -1,9 +1,8 @@
+import brinell
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import brinell
 
 METHODS = ["gwo", "lcpgwo", "lcpgwo-printed"]
 

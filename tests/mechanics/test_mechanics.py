@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import scipy.signal
-
 from brinell.errors import InvalidInputError
 from brinell.mechanics.bearings import orders_of
 from brinell.mechanics.severity import zone_of

@@ -2,18 +2,18 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
+import brinell
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-import brinell
-from benchmarks.monitoring import replay_ims
 from brinell.errors import ConflictError
 from brinell.monitoring import machine
 from brinell.monitoring.point import PointSettings, Status
 from brinell.service.ingest import measure
 from brinell.service.shelf import ShippedShelf
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.monitoring import replay_ims
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 SETTINGS = PointSettings(sample_rate_hz=12800, rpm=1800, bearing="ER-12K")

@@ -2,6 +2,7 @@ import gzip
 import io
 import zipfile
 
+import brinell
 import hdf5storage
 import nptdms
 import numpy as np
@@ -10,12 +11,10 @@ import pytest
 import pyuff
 import scipy.io
 import soundfile
-from hypothesis import given
-from hypothesis import strategies as st
-
-import brinell
 from brinell.errors import InvalidInputError, TooLargeError
 from brinell.recordings.files import read_channels, read_signal
+from hypothesis import given
+from hypothesis import strategies as st
 
 RATE = 12800
 X = brinell.simulate("inner_race", seconds=0.64).astype(float).round(5)

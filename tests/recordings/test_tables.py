@@ -4,13 +4,12 @@ import threading
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from brinell.errors import InvalidInputError
 from brinell.recordings import cwru
 from brinell.recordings.manifest import read_manifest
 from brinell.recordings.table import read_table, write_table
+from hypothesis import given
+from hypothesis import strategies as st
 
 WANTED = {
     "file": "a b.npz",

@@ -4,17 +4,17 @@ import struct
 from contextlib import contextmanager
 from datetime import datetime
 
+import brinell
 import pytest
 from asyncua import ua
 from asyncua.crypto.cert_gen import setup_self_signed_certificate
 from asyncua.sync import Client as OpcUaClient
+from brinell.monitoring.tags import TAGS
 from cryptography.x509.oid import ExtendedKeyUsageOID
 from paho.mqtt.client import Client as MqttClient
 from paho.mqtt.enums import CallbackAPIVersion
 from pymodbus.client import ModbusTcpClient
 
-import brinell
-from brinell.monitoring.tags import TAGS
 from tests.api.test_points import POINT, bring_to_alarm, post
 from tests.harness import Service, free_port, until
 

@@ -3,11 +3,11 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import brinell
 import psutil
 import pytest
 import sqlalchemy as sa
 
-import brinell
 from tests.api.test_points import POINT, bring_to_alarm, post
 from tests.harness import RAW, Service, until
 

@@ -3,12 +3,11 @@
 import gzip
 from pathlib import Path
 
+import brinell
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-
-import brinell
 from brinell.errors import InvalidInputError
 from brinell.learning.model_file import load_model
 from brinell.learning.windows import window_spectra
@@ -17,6 +16,7 @@ from brinell.service import history
 from brinell.settings import Settings
 from brinell.store import tables
 from brinell.store.database import Database, url_of
+
 from tests.api.test_points import post
 from tests.harness import Service
 

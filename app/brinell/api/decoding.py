@@ -94,7 +94,7 @@ def plain_fields(document: simdjson.Object, but: str | None = None) -> dict[str,
         raise InvalidInputError(f"an object may have {_MAX_FIELDS} fields")
     fields = {}
     for name in [key for key in document if key != but]:
-        value = document[name] if "\0" not in name else None
+        value: Any = document[name] if "\0" not in name else None
         if isinstance(value, simdjson.Object | simdjson.Array):
             if len(value) > _MAX_FIELD_BYTES or len(value.mini) > _MAX_FIELD_BYTES:
                 raise InvalidInputError(f"the field {quote(name)} is unknown or too long")

@@ -33,7 +33,7 @@ POINT_SCHEMA = {
 
 @cache
 def example_capture(condition: str = "inner_race") -> dict[str, Any]:
-    """One second, simulated, that the shipped model ``simulated`` and the kinematic one both read."""
+    """One simulated second, for both the model ``simulated`` and the kinematic one."""
     samples = simulate(condition, seconds=1, seed=1).astype(float).round(4).tolist()
     fields = {"sample_rate_hz": 12800, "rpm": 1800, "model": "simulated", "bearing": "ER-12K"}
     return fields | {"samples": samples}

@@ -46,10 +46,11 @@ def evaluate(
     protocols = _split(protocol) or list(evaluation.PROTOCOLS)
     if set(protocols) - set(evaluation.PROTOCOLS):
         raise InvalidInputError(f"protocol: must be one of {', '.join(evaluation.PROTOCOLS)}")
-    common = {"modes": modes, "rpm": rpm, "seed": seed, "healthy_labels": []}
+    optimizers: list[str | None] = [*_split(optimizer)] or [None]
+    common: dict[str, object] = {"modes": modes, "rpm": rpm, "seed": seed, "healthy_labels": []}
     methods = [
         TrainingOptions.parse(common | {"recipe": name, "optimizer": tuner})
-        for name, tuner in product(_split(recipe) or [DEFAULT_RECIPE], _split(optimizer) or [None])
+        for name, tuner in product(_split(recipe) or [DEFAULT_RECIPE], optimizers)
     ]
     data = {
         many: evaluation.by_speed(read_recordings(manifest, other_channels=many), methods[0])

@@ -25,6 +25,7 @@ for command in (
     simulate.simulate,
     fetch.fetch,
     operate.worker,
+    operate.health,
     operate.backup,
     operate.restore,
 ):
@@ -47,7 +48,5 @@ def main() -> None:
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     try:
         app(prog_name="brinell")
-    except BrinellError as error:
+    except (BrinellError, OSError) as error:
         sys.exit(f"error: {printable(str(error))}")
-    except OSError as error:
-        sys.exit(f"error: {printable(str(error.filename or ''))}: {error.strerror}")

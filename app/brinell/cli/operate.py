@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from brinell.cli.options import DatabaseUrl, DataDir, open_database
 
@@ -39,6 +39,27 @@ def worker(
     settings = Settings.load(data_dir=data_dir, database_url=database_url)
     configure_logs(settings.log_level)
     work(settings, follow_parent=follow_parent)
+
+
+def health() -> None:
+    """Exit with 0 if the service that these settings describe is ready; for a container's check."""
+    import http.client
+    import ssl
+
+    from brinell.settings import Settings
+
+    settings = Settings.load()
+    connection = http.client.HTTPConnection(settings.own_host, settings.port, timeout=5)
+    if settings.tls_cert:  # The certificate names the service as others see it, not this address.
+        trusting = ssl.create_default_context()
+        trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+        connection = http.client.HTTPSConnection(
+            settings.own_host, settings.port, timeout=5, context=trusting
+        )
+    connection.request("GET", "/health/ready")
+    response = connection.getresponse()
+    print(response.read().decode())
+    raise Exit(response.status != http.HTTPStatus.OK)
 
 
 def backup(

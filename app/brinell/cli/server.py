@@ -73,7 +73,7 @@ def _bind(settings: Settings) -> socket.socket:
 
 
 def _announce(settings: Settings, port: int, runtime: Runtime) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    host = settings.own_host
     url = f"http{'s' * bool(settings.tls_cert)}://{f'[{host}]' if ':' in host else host}:{port}"
     _logger.info("listening on %s:%s", settings.host, port)
     curl = (

@@ -6,7 +6,8 @@ from pathlib import Path
 
 def _inside(package: str, path: str) -> Path:
     spec = find_spec(package)
-    assert spec and spec.origin, f"{package} is not installed"
+    if not spec or not spec.origin:
+        raise ModuleNotFoundError(package)
     return Path(spec.origin).parent / path
 
 

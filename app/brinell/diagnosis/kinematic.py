@@ -67,7 +67,8 @@ def _sightings(
     capture: Capture, channel: int, orders: Orders, model: KinematicModel
 ) -> list[_Sighting]:
     rate, rpm = capture.sample_rate_hz, capture.rpm
-    margins, shown = [], {}
+    margins = []
+    shown: dict[int, _Sighting] = {}
     for signal in pieces(capture.samples[channel], rate, rpm):
         piece = examine(signal, rate, rpm, orders)
         margins.append(model.margins(piece.features).tolist())

@@ -1,4 +1,4 @@
-"""A capture's way to a diagnosis: the quality check, each opinion that can be asked, the verdict."""
+"""A capture's way to a diagnosis: the quality check, the opinions, the verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -20,7 +20,7 @@ _ADVICE: dict[Condition, str] = {
     "abnormal": "take a longer capture and have an analyst look at it",
     "fault": "plan an inspection of the bearing and measure more often",
     "normal": "no action is needed",
-    "no_fault_found": "keep measuring, since without a healthy reference this is not proof of health",
+    "no_fault_found": "keep measuring, as without a reference this is not proof of health",
     "undetermined": "do not take this as healthy",
 }
 

@@ -64,7 +64,7 @@ def at_speed(curve: Array, ratio: float, beyond: float) -> float:
 
 @kernel
 def across_bands(prominence: Array) -> tuple[Array, Array]:
-    """Each line's greatest and mean height, in a row for the whitened bands and one for the rest."""
+    """Each line's greatest and mean height, in a row for whitened bands and one for the rest."""
     bands = prominence.shape[1] // 2
     greatest, mean = np.empty((2, 2, len(prominence)), np.float32)
     for line in range(len(prominence)):

@@ -1,5 +1,7 @@
 """Statistics of a waveform and of its spectrum, each in one pass."""
 
+from typing import Any
+
 import numpy as np
 
 from brinell.dsp.arrays import Array
@@ -29,7 +31,7 @@ def centered(signals: Array, gain: float) -> tuple[Array, float]:
 
 
 @inner
-def _extremes(values: Array) -> tuple[float, float]:
+def _extremes(values: Array) -> tuple[Any, Any]:
     """The lowest and the highest of float32 values that lie on both sides of zero."""
     # Integer maxima vectorise where float ones do not, and a float's bits sort as its size does.
     signed, unsigned = values.view(np.int32), values.view(np.uint32)
@@ -69,8 +71,10 @@ def repeats(values: Array) -> tuple[int, int, int, int]:
         step = np.float32(abs(values[i + 1] - values[i])).view(np.uint32)
         smallest = min(smallest, np.uint32(step - np.uint32(1)))  # a zero step wraps to the top
     if equal == len(values) - 1:
-        return 0, equal, len(values), 0
-    levels = min((highest - lowest) / np.uint32(smallest + np.uint32(1)).view(np.float32), 2.0**30)
+        return 0, int(equal), len(values), 0
+    levels: float = min(
+        (highest - lowest) / np.uint32(smallest + np.uint32(1)).view(np.float32), 2.0**30
+    )
 
     longest = 0
     stride = 8  # any run worth reporting spans two probes
@@ -90,7 +94,7 @@ def repeats(values: Array) -> tuple[int, int, int, int]:
                 longest = max(longest, last - first + 1)
             end = max(end, last)
         start = end
-    return at_top + at_bottom, equal, longest, round(levels)
+    return int(at_top + at_bottom), int(equal), longest, round(levels)
 
 
 @kernel

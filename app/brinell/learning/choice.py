@@ -28,7 +28,8 @@ def choose(
     examples: Examples, options: TrainingOptions, pulse: Callable[[], None] = lambda: None
 ) -> Choice:
     """``pulse`` is called between candidates, and may raise to stop the search."""
-    recipe, centers = options.base_recipe(), {}
+    recipe = options.base_recipe()
+    centers: dict[int, Array] = {}
     if options.modes == "auto" and recipe.has_modes:
         modes, centers = watch_centers(examples, recipe)
         recipe = recipe.model_copy(update={"modes": modes})

@@ -164,7 +164,8 @@ class _Fingerprint(Schema):
 
 
 def dump_model(model: Model) -> bytes:
-    tensors, speeds = {}, []
+    tensors: dict[str, Array] = {}
+    speeds = []
     for index, speed in enumerate(model.speeds):
         classifier, check = speed.classifier, speed.classifier.familiarity
         tensors |= svm_tensors(f"{index}.svm", classifier.svm)

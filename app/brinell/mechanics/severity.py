@@ -1,4 +1,4 @@
-"""Velocity zones after ISO 20816-3. The limits are from secondary sources; this is no conformity."""
+"""Velocity zones after ISO 20816-3. The limits are second-hand, and claim no conformity."""
 
 from bisect import bisect_left
 from typing import Literal

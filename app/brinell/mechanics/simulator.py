@@ -15,7 +15,6 @@ from brinell.dsp.arrays import Array, check_count, check_positive
 from brinell.errors import InvalidInputError, quote
 from brinell.mechanics.bearings import PARTS, Orders, orders_of
 
-
 CONDITIONS = ("normal", *PARTS, "combination")
 MAX_SAMPLES = 2**24
 

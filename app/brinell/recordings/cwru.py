@@ -56,8 +56,12 @@ class Record(NamedTuple):
 
 def records() -> list[Record]:
     with Path(__file__).with_name("cwru_records.csv").open() as file:
-        rows = list(csv.reader(file))[1:]
-    return [Record(int(n), *rest, int(load), digest) for n, *rest, load, digest in rows]  # type: ignore[call-arg, arg-type]
+        rows = list(csv.DictReader(file))
+    numbers = ("record", "load_hp")
+    return [
+        Record._make(int(row[n]) if n in numbers else row[n] for n in Record._fields)
+        for row in rows
+    ]
 
 
 def retrieve(record: Record, folder: Path, url: str) -> None:

@@ -23,7 +23,10 @@ class Entry:
     annotation: Annotation
 
     def signal(self, *, other_channels: bool = False) -> Signal:
-        names = [self.cells.get("channel"), other_channels and self.cells.get("other_channels")]
+        names = [
+            self.cells.get("channel"),
+            self.cells.get("other_channels") if other_channels else None,
+        ]
         given = {name: self.cells.get(name) for name in Acquisition.model_fields}
         with at_line(self.line):
             return read_signal(read_bytes(self.path), "|".join(filter(None, names)), given)

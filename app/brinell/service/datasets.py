@@ -45,7 +45,8 @@ def check_trainable(recording: Recording) -> Recording:
     if not quality.usable:
         rate = f"{recording.capture.sample_rate_hz:g} Hz"
         raise InvalidInputError(
-            f"the recording (sample rate {rate}) fails the quality check: {', '.join(quality.flags)}"
+            f"the recording, at a sample rate of {rate}, fails the quality check: "
+            + ", ".join(quality.flags)
         )
     if recording.capture.rpm == 0:
         raise InvalidInputError("rpm: a recording of a stopped machine cannot train a model")

@@ -1,8 +1,7 @@
 """Diagnosing one capture that belongs to no measuring point."""
 
-from pydantic import field_validator
-
 from numpy.typing import ArrayLike
+from pydantic import field_validator
 
 from brinell.diagnosis.baseline import Profile
 from brinell.diagnosis.details import details_of

@@ -4,8 +4,6 @@ import json
 from datetime import datetime, timedelta
 from typing import Any
 
-import sqlalchemy as sa
-
 from brinell.diagnosis.details import details_of
 from brinell.diagnosis.opinions import Opinions
 from brinell.diagnosis.results import Diagnosis
@@ -18,7 +16,7 @@ from brinell.service.point_record import PointRecord
 from brinell.store import history
 from brinell.store.database import Database
 from brinell.store.recordings import capture_of
-from brinell.store.tables import now
+from brinell.store.tables import Row, now
 
 
 class Trend(Schema):
@@ -79,7 +77,7 @@ def events(database: Database, identifier: str) -> list[Event]:
     ]
 
 
-def _listed(row: sa.Row[Any], **more: Any) -> StoredCapture:
+def _listed(row: Row, **more: Any) -> StoredCapture:
     return StoredCapture(
         id=row.serial, measured_at=row.measured_at, changed_state=row.changed_state, **more
     )
@@ -91,7 +89,7 @@ def stored_captures(database: Database, identifier: str) -> list[StoredCapture]:
         return [_listed(row) for row in history.stored_captures(connection, slot)]
 
 
-def _row(database: Database, identifier: str, serial: int) -> sa.Row[Any]:
+def _row(database: Database, identifier: str, serial: int) -> Row:
     with database.read() as connection:
         row = history.capture(connection, PointRecord.load(connection, identifier).slot, serial)
     if row is None:

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 # Pinned, or an upgrade would strand running jobs. Raise it only when the steps below change.
 _APPLICATION_VERSION = "1"
 _SPEEDS = "speeds"
+_ENDED = ("SUCCESS", "ERROR", "CANCELLED")
 _POLL_S = 0.1
 _logger = logging.getLogger(__name__)
 
@@ -96,10 +97,11 @@ class Jobs:
                 DBOS.start_workflow(self._train, identifier)
         elif workflow.status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
             trainings.fail(self._database, identifier, "its workers kept dying; check their memory")
-        elif workflow.status in ("SUCCESS", "ERROR", "CANCELLED"):
-            # It ended without its result being stored, as on a full disk or before a restore.
-            if trainings.get(self._database, identifier).finished_at is None:
-                DBOS.delete_workflow(identifier, delete_children=True)
+        elif (
+            workflow.status in _ENDED and not trainings.get(self._database, identifier).finished_at
+        ):
+            # Its result was not stored, as on a full disk or before a restore. Start afresh.
+            DBOS.delete_workflow(identifier, delete_children=True)
 
     def workers_with_jobs(self) -> set[str]:
         pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)

@@ -59,7 +59,9 @@ class PointRecord:
             message = f"{change}: {status.reason}" if status.reason else change
             self.log(retention, "state", message, **cause)
         if old.quality != status.quality:
-            self.log(retention, "quality", f"{old.quality} to {status.quality}", **cause)
+            self.log(
+                retention, "quality", f"data quality: {old.quality} to {status.quality}", **cause
+            )
         return moved
 
     def save(self) -> Tags:

@@ -23,6 +23,7 @@ from brinell.schema import Name, Schema
 from brinell.service import datasets, models
 from brinell.store import recordings, trainings
 from brinell.store.database import Database
+from brinell.store.tables import Row
 
 MAX_UNFINISHED = 100
 _LISTED = 100
@@ -60,13 +61,13 @@ class _StoppedError(Exception):
     """The training was cancelled, or another of its speeds failed."""
 
 
-def _view(row: sa.Row[Any], **changes: Any) -> Training:
+def _view(row: Row, **changes: Any) -> Training:
     fields = {name: getattr(row, name) for name in Training.model_fields}
     fields["progress"] = 1.0 if row.status == "succeeded" else min(row.progress, 0.99)
     return Training(**(fields | changes))
 
 
-def _row(connection: sa.Connection, identifier: str) -> sa.Row[Any]:
+def _row(connection: sa.Connection, identifier: str) -> Row:
     if (row := trainings.get(connection, identifier)) is None:
         raise NotFoundError(f"there is no training {quote(identifier)}")
     return row

@@ -56,7 +56,8 @@ class Database:
         if database.path:
             try:
                 database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                database.path.exists() or database.path.touch(mode=0o600)
+                if not database.path.exists():
+                    database.path.touch(mode=0o600)
             except OSError as error:
                 raise UnavailableError(
                     f"cannot create {database.path}: {error.strerror}; set data_dir (--data-dir)"

@@ -6,10 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brinell.store.tables import captures, events, trends
+from brinell.store.tables import Row, captures, events, trends
 
 _SWEEP_ROWS = 5000
-_SLOT, _UP_TO = sa.bindparam("point"), sa.bindparam("up_to")
+_SLOT, _UP_TO = sa.bindparam("point", type_=sa.Integer), sa.bindparam("up_to", type_=sa.BigInteger)
 _HAS_TREND = sa.select(trends.c.serial).filter_by(slot=_SLOT, measured_at=sa.bindparam("at"))
 _ADD_TREND, _ADD_CAPTURE = trends.insert(), captures.insert()
 _TRIM_TRENDS = trends.delete().where(trends.c.slot == _SLOT, trends.c.serial <= _UP_TO)
@@ -31,7 +31,7 @@ def add_trend(connection: sa.Connection, keep: int, **row: Any) -> None:
 
 def trend(
     connection: sa.Connection, slot: int, since: datetime | None, limit: int
-) -> Sequence[sa.Row[Any]]:
+) -> Sequence[Row]:
     """The newest rows, oldest first."""
     query = sa.select(trends.c.measured_at, trends.c.tags).filter_by(slot=slot)
     query = query.where(trends.c.measured_at >= since) if since else query
@@ -53,12 +53,12 @@ def add_capture(connection: sa.Connection, recent: int, changes: int, **row: Any
         _trim(connection, captures.c.serial, changes, slot=row["slot"], changed_state=True)
 
 
-def stored_captures(connection: sa.Connection, slot: int) -> Sequence[sa.Row[Any]]:
+def stored_captures(connection: sa.Connection, slot: int) -> Sequence[Row]:
     query = sa.select(*_LISTED).filter_by(slot=slot).order_by(captures.c.serial.desc())
     return connection.execute(query).all()
 
 
-def capture(connection: sa.Connection, slot: int, serial: int) -> sa.Row[Any] | None:
+def capture(connection: sa.Connection, slot: int, serial: int) -> Row | None:
     return connection.execute(captures.select().filter_by(slot=slot, serial=serial)).first()
 
 
@@ -67,7 +67,7 @@ def add_event(connection: sa.Connection, keep: int, **row: Any) -> None:
     _trim(connection, events.c.id, keep, slot=row["slot"])
 
 
-def events_of(connection: sa.Connection, slot: int) -> Sequence[sa.Row[Any]]:
+def events_of(connection: sa.Connection, slot: int) -> Sequence[Row]:
     query = events.select().filter_by(slot=slot).order_by(events.c.id.desc())
     return connection.execute(query).all()
 

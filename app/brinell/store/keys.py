@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brinell.store.tables import keys, now
+from brinell.store.tables import Row, keys, now
 
 _ALL = keys.select().order_by(keys.c.created_at)
 
@@ -14,7 +14,7 @@ def add(connection: sa.Connection, **values: Any) -> None:
     connection.execute(keys.insert().values(**values))
 
 
-def every(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+def every(connection: sa.Connection) -> Sequence[Row]:
     return connection.execute(_ALL).all()
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from brinell.store.tables import Row, models
 from brinell.store.tables import model_versions as versions
-from brinell.store.tables import models
 
 
 def active_versions(connection: sa.Connection) -> dict[str, int]:
@@ -14,7 +14,7 @@ def active_versions(connection: sa.Connection) -> dict[str, int]:
     return {name: version for name, version in connection.execute(query) if version}
 
 
-def descriptions(connection: sa.Connection, name: str | None = None) -> Sequence[sa.Row[Any]]:
+def descriptions(connection: sa.Connection, name: str | None = None) -> Sequence[Row]:
     query = sa.select(*(c for c in versions.c if c.name != "file")).order_by(versions.c.version)
     return connection.execute(query.where(versions.c.name == name) if name else query).all()
 

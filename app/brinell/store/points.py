@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brinell.store.tables import counters, points
+from brinell.store.tables import Row, counters, points
 
 # Ingest runs these for every capture, and building a statement costs more than running it.
 _LIVE = points.c.tags.is_not(None)
@@ -24,7 +24,7 @@ _CHANGED = sa.select(points.c.id, points.c.revision, points.c.stale_at, points.c
 )
 
 
-def get(connection: sa.Connection, identifier: str) -> sa.Row[Any] | None:
+def get(connection: sa.Connection, identifier: str) -> Row | None:
     """Also finds the row that a deleted point has left."""
     return connection.execute(_GET, {"point": identifier}).first()
 
@@ -33,7 +33,7 @@ def settings(connection: sa.Connection, identifier: str) -> str | None:
     return connection.scalar(_SETTINGS, {"point": identifier})
 
 
-def all_settings(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+def all_settings(connection: sa.Connection) -> Sequence[Row]:
     query = sa.select(points.c.id, points.c.settings).where(_LIVE).order_by(points.c.slot)
     return connection.execute(query).all()
 
@@ -53,5 +53,5 @@ def save(connection: sa.Connection, identifier: str, **values: Any) -> None:
     connection.execute(_UPDATE, {"point": identifier, "revision": revision, **values})
 
 
-def changed(connection: sa.Connection, after: int) -> Sequence[sa.Row[Any]]:
+def changed(connection: sa.Connection, after: int) -> Sequence[Row]:
     return connection.execute(_CHANGED, {"after": after}).all()

@@ -7,7 +7,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from brinell.recordings.capture import Capture, Recording
-from brinell.store.tables import recordings
+from brinell.store.tables import Row, recordings
 
 _OUTLINE = sa.select(*(column for column in recordings.c if column.name != "samples"))
 
@@ -22,7 +22,7 @@ def capture_columns(capture: Capture) -> dict[str, Any]:
     }
 
 
-def capture_of(row: sa.Row[Any]) -> Capture:
+def capture_of(row: Row) -> Capture:
     samples = np.frombuffer(row.samples, "<f4").astype(np.float32).reshape(row.channels, -1)
     return Capture(samples, row.sample_rate_hz, row.rpm, row.calibrated)
 
@@ -40,7 +40,7 @@ def add(connection: sa.Connection, dataset: str, digest: str, recording: Recordi
     )
 
 
-def outlines(connection: sa.Connection, **where: Any) -> Sequence[sa.Row[Any]]:
+def outlines(connection: sa.Connection, **where: Any) -> Sequence[Row]:
     return connection.execute(_OUTLINE.filter_by(**where).order_by(recordings.c.id)).all()
 
 
@@ -49,7 +49,7 @@ def load(connection: sa.Connection, identifier: int) -> Recording:
     return Recording(capture_of(row), row.label, row.bearing_id)
 
 
-def totals(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+def totals(connection: sa.Connection) -> Sequence[Row]:
     """The count and the seconds of each data set's recordings, by label and speed."""
     groups = (recordings.c.dataset, recordings.c.label, recordings.c.rpm)
     seconds = sa.func.sum(recordings.c.length / recordings.c.sample_rate_hz)

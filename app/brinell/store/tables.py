@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 REVISION = "0002"
+Row = sa.Row[*tuple[Any, ...]]
 
 
 class Instant(sa.TypeDecorator[datetime]):

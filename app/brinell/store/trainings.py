@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from brinell.store.tables import now, trainings, workers
+from brinell.store.tables import Row, now, trainings, workers
 from brinell.store.tables import training_parts as parts
 
 UNFINISHED = ("queued", "running")
@@ -24,17 +24,17 @@ def add(connection: sa.Connection, part_count: int, **values: Any) -> None:
     connection.execute(parts.insert(), rows)
 
 
-def get(connection: sa.Connection, identifier: str) -> sa.Row[Any] | None:
+def get(connection: sa.Connection, identifier: str) -> Row | None:
     query = sa.select(trainings, _PROGRESS).where(trainings.c.id == identifier)
     return connection.execute(query).first()
 
 
-def latest(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any]]:
+def latest(connection: sa.Connection, limit: int) -> Sequence[Row]:
     query = sa.select(trainings, _PROGRESS).order_by(trainings.c.created_at.desc()).limit(limit)
     return connection.execute(query).all()
 
 
-def unfinished(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+def unfinished(connection: sa.Connection) -> Sequence[Row]:
     query = sa.select(trainings.c.id, trainings.c.dataset).where(_UNFINISHED)
     return connection.execute(query.order_by(trainings.c.created_at)).all()
 

@@ -20,7 +20,7 @@ function diagnosisView(diagnosis) {
 
 function fingerprintView(opinion) {
   if (!opinion) return note("Not asked. It needs a model trained on this machine near this speed.");
-  const source = note(`${opinion.simulated ? "Simulated model" : "Model"} ${opinion.model}, version ${opinion.version}, at ${opinion.rpm} rpm.`);
+  const source = note(`Model “${opinion.model}”, version ${opinion.version}, at ${opinion.rpm} rpm.`, opinion.simulated && " It knows only simulated data.");
   if (!opinion.familiar) return [h("p", {}, "Unfamiliar, so it gives no label."), source];
   const likeliest = Object.entries(opinion.probabilities).sort((a, b) => b[1] - a[1]).slice(0, 4);
   return [facts(likeliest.map(([label, share]) => [words(label), percent(share)])), source];

@@ -27,7 +27,7 @@ function speedView(speed) {
       h("div", {}, h("h3", {}, "Confusion matrix (windows)"), confusionPlot(speed)),
       h("div", {}, h("h3", {}, `Convergence of ${speed.optimizer}`), plot("Convergence",
         [trace({ start: 1, step: 1, values: speed.convergence.map((value) => 100 * value) }, { line: { color: INK, width: 2, shape: "hv" } })],
-        { xaxis: axis("Iteration"), yaxis: axis("Cross-validated accuracy (%)") }, "tall")),
+        { xaxis: axis("Iteration"), yaxis: axis("Cross-validated accuracy (%)", { range: [100 * speed.convergence[0] - 2, 100.2] }) }, "tall")),
       Object.keys(speed.center_frequencies).length > 0 && h("div", {}, h("h3", {}, `Centre frequencies: K = ${speed.modes} was chosen`), centersPlot(speed)),
       candidates.length > 0 && h("div", {}, h("h3", {}, "Candidates"), table(["Recipe", "Cross-validated accuracy"], candidates.map(([name, share]) => [name, percent(share)])))),
   ];

@@ -1,8 +1,9 @@
 "use strict";
 
 const RECIPES = [
-  ["vmd-arcmde", "VMD, ARCMDE (default)"], ["auto", "Choose automatically"], ["vmd-rcmde", "VMD, RCMDE"],
+  ["vmd-arcmde", "VMD, ARCMDE"], ["auto", "Choose automatically"], ["vmd-rcmde", "VMD, RCMDE"],
   ["vmd-de", "VMD, dispersion entropy"], ["vmd-fe", "VMD, fuzzy entropy"], ["mvmd-ee", "MVMD, energy entropy"], ["raw", "Raw samples"],
+  ["mvmd-rcmde-shape", "MVMD, RCMDE, shape"], ["vmd-rcmde-bands", "VMD, RCMDE, bands"], ["bands", "Band levels"],
 ];
 
 function modelsPage() {

@@ -4,7 +4,7 @@ const TRENDS = [
   ["acceleration_rms_g", "Acceleration RMS (g)"],
   ["velocity_rms_mm_s", "Velocity RMS (mm/s)"],
   ["kurtosis", "Kurtosis (ratio)"],
-  ["baseline_deviation", "From the baseline (deviations)"],
+  ["baseline_deviation", "Change (deviations)"],
 ];
 
 function trendPlots(trend, events) {
@@ -15,13 +15,13 @@ function trendPlots(trend, events) {
     .map(({ at, state }) => ({
       type: "line", x0: new Date(at), x1: new Date(at), yref: "paper", y0: 0, y1: 1,
       line: { color: state === "alarm" ? TROUBLE : "#b87400", width: 1, dash: "dash" },
-      label: { text: state, textposition: "end", yanchor: "bottom", xanchor: "right", font: { size: 11 } },
+      label: { text: state, textposition: "end", textangle: 0, yanchor: "bottom", font: { size: 11 } },
     }));
   const known = TRENDS.filter(([name]) => trend.values[name].some((value) => value != null));
   const range = x.length > 1 ? [x[0], x.at(-1)] : undefined;
   return h("div", { class: "columns" }, known.map(([name, title]) => card(plot(title,
     [{ x, y: trend.values[name], mode: x.length > 30 ? "lines" : "lines+markers", line: { color: INK, width: 1.5 }, hoverinfo: "x+y" }],
-    { xaxis: axis("Measured at (local time)", { range }), yaxis: axis(title, { rangemode: "tozero" }), shapes }))));
+    { xaxis: axis("Measured at (local time)", { range }), yaxis: axis(title, { rangemode: "tozero", ticklabelstandoff: 6 }), shapes }))));
 }
 
 function pointPage(id) {

@@ -115,7 +115,8 @@ def _along_rows(data: bytes, layout: Layout, head: list[list[str]]) -> list[Chan
     lines = data.decode(errors="replace").split("\n", start + MAX_COLUMNS)[start:]
     if len(lines) > MAX_COLUMNS:
         raise InvalidInputError(f"the file has over {MAX_COLUMNS} rows of many columns each")
-    names, columns = [], {}
+    names: list[str] = []
+    columns: dict[int, Array] = {}
     for line in filter(str.strip, lines):
         text = pl.Series([line.strip()])
         split = layout.separator != SPACES
