@@ -7,10 +7,10 @@ BENCH := $(BIN)/python -m benchmarks $(if $(WRITE),--write)
 
 .PHONY: run test lint models bench accuracy reproduce resilience lock
 
-run: .venv/installed
+run: .venv/installed .venv/kernels
 	$(BIN)/brinell serve
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/kernels
 	$(BIN)/python -m pytest
 
 lint: .venv/installed-dev
@@ -51,6 +51,12 @@ lock:
 .venv/installed-dev: requirements-dev.lock .venv/installed
 	$(PIP) --require-hashes -r requirements-dev.lock
 	touch $@
+
+# numba notices a change in a kernel's own file, but not in one that it calls into.
+.venv/kernels: $(wildcard app/brinell/dsp/*.py app/brinell/learning/*.py) | .venv/installed
+	@find app -name '*.nb[ic]' -delete
+	@echo "The first start compiles the kernels, which takes about half a minute."
+	@touch $@
 
 # mealpy needs an older NumPy than Brinell does.
 $(MEALPY)/installed:

@@ -72,9 +72,8 @@ def repeats(values: Array) -> tuple[int, int, int, int]:
         smallest = min(smallest, np.uint32(step - np.uint32(1)))  # a zero step wraps to the top
     if equal == len(values) - 1:
         return 0, int(equal), len(values), 0
-    levels: float = min(
-        (highest - lowest) / np.uint32(smallest + np.uint32(1)).view(np.float32), 2.0**30
-    )
+    smallest_step = np.uint32(smallest + np.uint32(1)).view(np.float32)
+    levels: float = min((highest - lowest) / smallest_step, 2.0**30)
 
     longest = 0
     stride = 8  # any run worth reporting spans two probes

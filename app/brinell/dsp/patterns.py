@@ -147,7 +147,7 @@ def _split(
         valid = load(calm, word, _GROUP)
         store(rest, word, touched & valid)
         store(calm, word, (touched ^ _ALL) & valid)
-        others += np.int64(total(count_bits(touched & valid)))
+        others += int(total(count_bits(touched & valid)))
     return others
 
 

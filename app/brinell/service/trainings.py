@@ -115,6 +115,10 @@ def cancel(database: Database, identifier: str) -> Training:
     return _view(row)
 
 
+def is_finished(database: Database, identifier: str) -> bool:
+    return get(database, identifier).finished_at is not None
+
+
 def count_parts(database: Database, identifier: str) -> int:
     with database.read() as connection:
         return len(_row(connection, identifier).plan["speeds"])

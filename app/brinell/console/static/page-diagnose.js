@@ -51,8 +51,8 @@ function diagnosePage() {
     numberField("Scale", "scale", { placeholder: 1 }),
     bearingField(),
     modelChoice("Automatic")));
-  inputs.querySelector(".row").append(
-    h("span", { class: "muted aside" }, "Or a simulated example:"),
-    ...["normal", ...PARTS, "combination"].map((each) => button(words(each), status, () => diagnoseExample(each))));
+  inputs.querySelector(".row").append(h("div", { class: "row aside", style: "margin-top: 0" },
+    h("span", { class: "muted" }, "Or a simulated example:"),
+    ["normal", ...PARTS, "combination"].map((each) => button(words(each), status, () => diagnoseExample(each)))));
   return [h("h1", {}, "Diagnose a recording"), card(inputs, status), result];
 }

@@ -47,7 +47,7 @@ function fleetPage() {
   async function importTable(fields) {
     const { created, updated } = await api("POST", "v1/fleet", multipart(fields));
     refresh();
-    return `Created ${created} points and updated ${updated}.`;
+    return `Imported: ${created} new, ${updated} updated.`;
   }
 
   const status = statusArea();
