@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from brinell.monitoring.tags import TAGS
 from brinell.settings import Settings
+
 from modelling.corpus import DATA
 from tests.harness import ROOT, Service
 
@@ -56,5 +56,7 @@ def test_links_lead_somewhere(page):
 def test_every_setting_and_tag_is_documented():
     deployment, scada = ((ROOT / f"docs/{name}.md").read_text() for name in ("deployment", "scada"))
     assert [name for name in Settings.model_fields if f"`{name}`" not in deployment] == []
-    offsets = dict(re.findall(r"(?m)^\| `(\w+)` \| (?:text|integer|float|time)[^|]*\| (\d*) \|", scada))
+    offsets = dict(
+        re.findall(r"(?m)^\| `(\w+)` \| (?:text|integer|float|time)[^|]*\| (\d*) \|", scada)
+    )
     assert offsets == {tag.name: "" if tag.register is None else str(tag.register) for tag in TAGS}

@@ -3,13 +3,16 @@ import subprocess
 import sys
 
 import brinell
+
 from tests.harness import ROOT, Service
 
 
 def test_a_built_wheel_serves_the_shipped_models_and_the_console(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("app", "models"):
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"

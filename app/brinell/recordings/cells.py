@@ -3,11 +3,13 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import charset_normalizer
 
-from brinell.errors import InvalidInputError, TooLargeError, quote
+from brinell.errors import BrinellError, InvalidInputError, TooLargeError, quote
 from brinell.recordings.channels import check_size
 
 SEPARATORS = ";\t|,"
@@ -32,6 +34,18 @@ def encoding_of(data: bytes) -> str:
     return match.encoding
 
 
+@contextmanager
+def reading(kind: str) -> Iterator[None]:
+    """Each library has errors of its own for a damaged file; those in Rust also panic."""
+    try:
+        yield
+    except (BrinellError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        cause = "" if kind == "text" else f": {quote(error, 120)}"  # it may quote the samples
+        raise InvalidInputError(f"this {kind} file is damaged or cut short{cause}") from None
+
+
 def archive_names(data: bytes) -> list[str]:
     """The members of a zip archive that does not expand past the limit."""
     archive = zipfile.ZipFile(io.BytesIO(data))
@@ -52,9 +66,9 @@ def workbook_sheets(data: bytes) -> dict[str, list[list[Any]]]:
             width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
             if width * max((int(row) for _, row in places), default=0) > _MAX_CELLS:
                 raise TooLargeError(f"a sheet may span {_MAX_CELLS} cells")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = {
-        name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in book.sheet_names
     }
     return {name: rows for name, rows in sheets.items() if rows}

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from brinell.dsp.arrays import Array
-from brinell.errors import BrinellError, InvalidInputError, quote
+from brinell.errors import InvalidInputError, quote
 from brinell.recordings.capture import spell_unit
-from brinell.recordings.cells import archive_names
+from brinell.recordings.cells import archive_names, reading
 from brinell.recordings.channels import MAX_FILE_BYTES, Channel, check_size
 
 Fields = dict[str, Any]
@@ -47,15 +47,10 @@ def read_channels(data: bytes) -> list[Channel]:
     check_size(len(data))
     if not data or data.isspace():
         raise InvalidInputError("the file is empty")
-    kind = "zip"
-    try:
+    with reading("zip"):
         kind, reader = _reader_for(data)
+    with reading(kind):
         channels = reader(data)
-    except BrinellError:
-        raise
-    except Exception as error:  # Each library has errors of its own for a damaged file.
-        cause = "" if kind == "text" else f": {quote(error, 120)}"  # it may quote the samples
-        raise InvalidInputError(f"this {kind} file is damaged or cut short{cause}") from None
     channels = [replace(c, number=c.number or place) for place, c in enumerate(channels, start=1)]
     if all(channel.is_axis for channel in channels):
         found = "only a time or index column" if channels else "no series of numbers"

@@ -3,16 +3,13 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
-from python_calamine import CalamineError
-
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError
-from brinell.recordings.cells import SEPARATORS, encoding_of, read_number, workbook_sheets
+from brinell.recordings.cells import SEPARATORS, encoding_of, read_number, reading, workbook_sheets
 
 MAX_ROWS = 200_000
 _TITLE_ROWS = 100
@@ -32,15 +29,13 @@ def read_table(
 
     ``numbers`` gives the numeric columns, each with its plausible range.
     """
-    try:
+    with reading("table"):
         for open_rows in _readings(data):
             rows = enumerate(open_rows(), start=1)
             for _, cells in islice(rows, _TITLE_ROWS):
                 names = [re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_") for cell in cells]
                 if required <= set(names):
                     return list(_body(rows, names, numbers))
-    except (csv.Error, zipfile.BadZipFile, CalamineError, UnicodeError) as error:
-        raise InvalidInputError(f"the table cannot be read: {str(error)[:100]}") from None
     raise InvalidInputError(f"no row names the columns {', '.join(sorted(required))}")
 
 
