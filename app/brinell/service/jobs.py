@@ -97,9 +97,7 @@ class Jobs:
                 DBOS.start_workflow(self._train, identifier)
         elif workflow.status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
             trainings.fail(self._database, identifier, "its workers kept dying; check their memory")
-        elif (
-            workflow.status in _ENDED and not trainings.get(self._database, identifier).finished_at
-        ):
+        elif workflow.status in _ENDED and not trainings.is_finished(self._database, identifier):
             # Its result was not stored, as on a full disk or before a restore. Start afresh.
             DBOS.delete_workflow(identifier, delete_children=True)
 

@@ -1,0 +1,126 @@
+"""The service beside a plain FastAPI one, its start, its use of cores, and its calm under training."""
+
+import json
+import sys
+import tempfile
+import time
+
+from benchmarks.figures import cores, duration, publish
+from benchmarks.load import hammer, megabytes, pinned
+from benchmarks.windows import at_rate
+from modelling.corpus import DATA, ROOT, recordings
+from tests.harness import Service, until
+
+RAW = "application/octet-stream"
+LONG = 58
+
+
+def signals(manifest, rate, rpm, windows):
+    found = [each.capture for each in recordings(manifest) if each.capture.rpm == rpm]
+    return [at_rate(capture, rate)[0, : 2048 * windows] for capture in found]
+
+
+def as_json(found, rate, rpm):
+    """With the six decimals that a gateway would send."""
+    return [
+        json.dumps(
+            {"samples": s.astype(float).round(6).tolist(), "sample_rate_hz": rate, "rpm": rpm}
+        ).encode()
+        for s in found
+    ]
+
+
+def throughput_rows(folder):
+    server, client = cores()[:2]
+    cwru, mfs = ("cwru/ten_class.csv", 12000, 1772), ("mfs/bearing_faults.csv", 12800, 1800)
+    cases = [
+        ("One CWRU window", cwru, 1, 15),
+        ("One MFS window", mfs, 1, ""),
+        ("10 s of CWRU", cwru, LONG, 45),
+        ("2 s of MFS", mfs, 12, ""),
+    ]
+    peer = Service(
+        f"{folder}/peer", [sys.executable, "-m", "benchmarks.peer_service"], pinned(server)
+    )
+    peer.env["PYTHONPATH"] = str(ROOT)
+    rows = []
+    with peer, Service(f"{folder}/one", prefix=pinned(server)) as ours:
+        for name, (manifest, rate, rpm), windows, target in cases:
+            found = signals(manifest, rate, rpm, windows)
+            bodies, options = (
+                as_json(found, rate, rpm),
+                {"core": client, "connections": 4 if windows == 1 else 2},
+            )
+            slow = (
+                hammer(
+                    f"{peer.url}/v1/diagnose", bodies, seconds=5 if windows == 1 else 15, **options
+                )["rate"]
+                * windows
+            )
+            fast = hammer(f"{ours.url}/v1/diagnose", bodies, **options)["rate"] * windows
+            raw_url = f"{ours.url}/v1/diagnose?sample_rate_hz={rate}&rpm={rpm}"
+            raw = (
+                hammer(raw_url, [s.tobytes() for s in found], kind=RAW, **options)["rate"] * windows
+            )
+            rows.append(
+                [name, f"{slow:.0f}", f"{fast:.0f}", f"{fast / slow:.0f}", target, f"{raw:.0f}"]
+            )
+    return rows
+
+
+def operation_rows(folder):
+    long = [signal.tobytes() for signal in signals("cwru/ten_class.csv", 12000, 1772, LONG)]
+    window = as_json(signals("cwru/ten_class.csv", 12000, 1772, 1), 12000, 1772)
+    rates = []
+    for allowed in (str(cores()[0]), ",".join(map(str, cores()[:2]))):
+        with Service(f"{folder}/scaling", prefix=pinned(allowed), start_worker=False) as own:
+            rates.append(
+                hammer(
+                    f"{own.url}/v1/diagnose?sample_rate_hz=12000&rpm=1772",
+                    long,
+                    kind=RAW,
+                    seconds=8,
+                )["rate"]
+            )
+
+    own, started = Service(f"{folder}/start"), time.perf_counter()
+    with own:
+        own.call("GET", "/health/ready")
+        ready = time.perf_counter() - started
+        until(lambda: "waiting for trainings" in own.log.read_text())
+        memory = megabytes(own)
+        own.run("upload", DATA / "cwru/drive_end.csv", "--dataset", "d", "--url", own.url)
+        idle = hammer(f"{own.url}/v1/diagnose", window, connections=1)["p99"]
+        trainings = [own.request_training(model="m", dataset="d", seed=seed) for seed in range(8)]
+        until(lambda: own.call("GET", f"/v1/trainings/{trainings[0]}")["progress"] > 0, 120)
+        busy = hammer(f"{own.url}/v1/diagnose", window, connections=1, seconds=8)["p99"]
+        assert any(each["status"] == "running" for each in own.call("GET", "/v1/trainings"))
+    return [
+        ["From the command to ready, with cached kernels", duration(ready), "3 s"],
+        ["Memory when ready, with the idle worker", f"{memory:.0f} MB", "350 MB"],
+        [
+            "Two cores over one, on raw 10 s captures; the client shares them",
+            f"{rates[1] / rates[0]:.2f}",
+            "1.7",
+        ],
+        ["99th percentile of one window's latency, idle", duration(idle), ""],
+        [
+            "The same while trainings fill both cores",
+            f"{duration(busy)}, or {busy / idle:.1f} times",
+            "3 times",
+        ],
+    ]
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        headings = [
+            "Windows a second",
+            "Peer, JSON",
+            "Brinell, JSON",
+            "Times faster",
+            "Target",
+            "Brinell, raw float32",
+        ]
+        publish("speed", "throughput", headings, throughput_rows(folder))
+        publish("speed", "operation", ["", "Measured", "Target"], operation_rows(folder))
