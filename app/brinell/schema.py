@@ -1,5 +1,6 @@
 """What all of Brinell's validated types share."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
@@ -11,7 +12,7 @@ _ERRORS_SHOWN = 5
 
 
 def _printable(text: str) -> str:
-    if not text.isprintable():
+    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
         raise ValueError("must not hold control characters")
     return text
 
@@ -33,6 +34,10 @@ class Schema(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields replaced, which are not validated."""
+        return self.model_copy(update=changes)
 
     @classmethod
     def parse(cls, fields: Any) -> Self:

@@ -99,6 +99,12 @@ def test_repeats_late_captures_and_the_future(service):
         "five minutes"
         in service.http.post("/v1/points/order/captures", json=body | {"measured_at": ahead}).text
     )
+    assert (
+        service.call("POST", "/v1/points/order/captures", json=body | {"rpm": 5e-324})["point"][
+            "quality"
+        ]
+        == "stopped"
+    )
     assert service.http.post("/v1/points/nowhere/captures", json=body).status_code == 404
 
 
@@ -126,7 +132,11 @@ def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, dat
     with Service(tmp_path, database_url=database_url, start_worker=False) as own:
         assert "line 6" in own.http.post("/v1/fleet", content=table + "c;fast;1\n").text
         assert own.call("GET", "/v1/points") == []
-        assert own.call("POST", "/v1/fleet", content=table) == {"created": 2, "updated": 0}
+        assert own.call("POST", "/v1/fleet", content=table) == {
+            "created": 2,
+            "updated": 0,
+            "ignored_columns": [],
+        }
         settings = own.call("GET", "/v1/points/a/settings")
         assert (settings["rpm"], settings["power_kw"], settings["description"]) == (
             1480,
@@ -135,10 +145,9 @@ def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, dat
         )
         exported = own.http.get("/v1/fleet").content
         assert b"'=1+1" in exported
-        assert own.call("POST", "/v1/fleet", files={"file": exported}) == {
-            "created": 0,
-            "updated": 2,
-        }
+        assert own.call("POST", "/v1/fleet", files={"file": exported})["updated"] == 2
+        partial = "id,rpm,sample_rate_hz,Remarks\na,1480,25600,by the\u00a0door"
+        assert own.call("POST", "/v1/fleet", content=partial)["ignored_columns"] == ["remarks"]
         assert own.call("GET", "/v1/points/a/settings") == settings
 
         bring_to_alarm(own, "z")

@@ -6,7 +6,7 @@ import brinell
 import numpy as np
 import pytest
 from brinell.errors import ConflictError
-from brinell.monitoring import machine
+from brinell.monitoring import actions, machine
 from brinell.monitoring.point import PointSettings, Status
 from brinell.service.ingest import measure
 from brinell.service.shelf import ShippedShelf
@@ -36,6 +36,8 @@ def measurement(kind, seed, rpm):
         "shaking": lambda: signal() + 0.3 * np.sin(2 * np.pi * 30 * time),
         "off": lambda: np.random.default_rng(seed).normal(0, 0.001, 12800),
         "hiss": lambda: np.random.default_rng(seed).normal(0, 0.015, 12800),
+        "hum": lambda: 0.08 * signal(),
+        "burst": lambda: 14 * signal(),
         "dead": lambda: np.ones(12800),
     }[kind]()
     capture = SETTINGS.model_copy(update={"rpm": rpm}).capture(samples)
@@ -71,7 +73,7 @@ def test_a_baseline_needs_both_the_count_and_the_span():
 
 
 def test_change_alone_warns_after_three_and_clears_after_six(learnt):
-    assert (learnt.feed("changed", 2), learnt.feed("healthy"), learnt.feed("changed", 2)) == (
+    assert (learnt.feed("changed", 2), learnt.feed("healthy", 2), learnt.feed("changed", 2)) == (
         "ok",
     ) * 3
     assert (learnt.feed("changed"), learnt.feed("changed", 20)) == ("warning", "warning")
@@ -87,8 +89,8 @@ def test_a_fault_warns_and_alarms_once_it_has_grown(learnt):
 def test_an_alarm_stands_until_a_repair_starts_a_new_baseline(learnt):
     assert (learnt.feed("loud", 3), learnt.feed("healthy", 30)) == ("alarm", "alarm")
     with pytest.raises(ConflictError, match="repair"):
-        machine.accept(learnt.status, QUICK)
-    learnt.status = machine.repair(learnt.status, learnt.status.measured_at + timedelta(hours=2))
+        actions.accept(learnt.status, QUICK)
+    learnt.status = actions.repair(learnt.status, learnt.status.measured_at + timedelta(hours=2))
     assert learnt.feed("worst", 4) == "learning"  # a backlog from before the repair
     assert (learnt.feed("healthy", 5), learnt.feed("healthy")) == ("learning", "ok")
 
@@ -97,7 +99,7 @@ def test_a_standing_fault_freezes_nothing_until_accepted_and_counts_again_when_g
     point = Point()
     assert point.feed("fault", 15) == "warning"
     assert not any(band.reference for band in point.status.bands)
-    point.status = machine.accept(point.status, QUICK)
+    point.status = actions.accept(point.status, QUICK)
     assert point.feed("fault", 15) == "ok"
     assert (point.diagnosis.condition, point.diagnosis.kinematic.accepted) == (
         "normal",
@@ -111,10 +113,65 @@ def test_each_speed_has_its_own_band_and_none_is_learnt_in_warning(learnt):
     assert learnt.feed("healthy", 6, rpm=1200) == "ok"
     assert learnt.feed("changed", 3, rpm=1230) == "warning"
     assert learnt.feed("healthy", 12, rpm=2400) == "warning"
-    assert len(learnt.status.bands) == 2
+    assert [len(band.samples) for band in learnt.status.bands if not band.reference] == [0]
 
 
-@pytest.mark.parametrize("silence", ["off", "hiss"])
+def test_a_fault_that_shows_in_two_captures_of_three_is_raised(learnt):
+    for _ in range(2):
+        learnt.feed("fault", 2), learnt.feed("healthy")
+    assert learnt.status.is_on("outer_race")
+
+
+def test_a_louder_machine_at_a_new_speed_is_not_learnt_as_healthy(learnt):
+    assert learnt.feed("loud", 20, rpm=1500) == "warning"
+    learnt.status = actions.accept(learnt.status, QUICK)
+    assert learnt.feed("loud", 8, rpm=1500) == "ok"
+
+
+def test_one_odd_capture_does_not_keep_another_band_from_freezing(learnt):
+    learnt.feed("loud")
+    learnt.feed("healthy", 8, rpm=1500)
+    assert learnt.diagnosis.baseline
+
+
+def test_a_burst_while_learning_does_not_become_the_running_level():
+    point = Point(SETTINGS)
+    point.feed("healthy", 40), point.feed("burst", 5)
+    assert (point.feed("healthy", 10), point.status.quality) == ("ok", "good")
+
+
+def test_a_standing_fault_that_grows_at_a_new_speed_alarms(learnt):
+    assert (learnt.feed("fault", 4), learnt.feed("fault", 3, rpm=1500)) == ("warning", "warning")
+    assert learnt.feed("worst", 3, rpm=1500) == "alarm"
+
+
+@pytest.mark.parametrize("rpm", [1800, 1500])
+def test_an_accepted_fault_that_grows_is_not_accepted_again_by_itself(rpm):
+    point = Point(SETTINGS)
+    point.feed("fault", 5)
+    point.status = actions.accept(point.status, SETTINGS)
+    assert (point.feed("fault", 3), point.feed("worst", 80, rpm=rpm)) == ("learning", "warning")
+
+
+def test_late_captures_of_a_fault_freeze_no_baseline():
+    point = Point()
+    point.feed("off", at=START + timedelta(days=9))
+    for hour in range(12):
+        point.feed("fault", at=START + timedelta(hours=hour))
+    assert point.status.bands == []
+
+
+def test_a_new_scale_clears_a_change_but_no_alarm(learnt):
+    halved = QUICK.but(scale=0.5)
+    learnt.feed("changed", 3)
+    assert actions.reconfigure(learnt.status, QUICK, halved).state == "learning"
+    learnt.feed("loud", 3)
+    assert actions.reconfigure(learnt.status, QUICK, halved).state == "alarm"
+    with pytest.raises(ConflictError, match="raised after"):
+        actions.repair(learnt.status, START)
+
+
+@pytest.mark.parametrize("silence", ["off", "hiss", "hum"])
 @pytest.mark.parametrize("captures", [4, 20])
 def test_silence_is_not_kept_as_a_baseline(silence, captures):
     point = Point()
@@ -131,9 +188,19 @@ def test_zones_apply_while_learning_where_the_machine_is_described():
     )
 
 
+def test_the_summary_names_a_high_zone():
+    point = Point(SETTINGS.but(power_kw=55, mounting="rigid"))
+    point.feed("shaking")
+    assert "zone D; look for imbalance" in point.diagnosis.summary
+
+
 def test_a_frozen_gateway_is_a_sensor_fault(learnt):
-    learnt.count -= 1
-    assert (learnt.feed("healthy"), learnt.status.quality) == ("ok", "sensor_fault")
+    samples = 6 * brinell.simulate(seconds=1)
+    for minute, rpm in enumerate([1800, 1801, 1799, 1800]):
+        capture, at = QUICK.but(rpm=rpm).capture(samples), START + timedelta(days=1, minutes=minute)
+        seen = measure(capture, at, QUICK, ShippedShelf())
+        learnt.status, *_ = machine.observe(learnt.status, QUICK, seen)
+    assert (learnt.status.state, learnt.status.quality) == ("ok", "sensor_fault")
 
 
 KINDS = ["healthy", "changed", "loud", "fault", "worse", "off", "dead"]
@@ -169,7 +236,7 @@ def test_the_laws_of_the_state_machine(steps):
                 troubled += kind != "healthy"
             assert after.state == "alarm" or before.state != "alarm"
             assert rank[after.state] == 0 or troubled >= 3
-            assert after.bands[0].reference or after.bands[-1].reference
+            assert any(band.reference for band in after.bands)
             assert Status.model_validate_json(after.model_dump_json(exclude_defaults=True)) == after
 
 

@@ -63,6 +63,9 @@ WRITERS = {
     "a.npy": lambda path: np.save(path, np.column_stack([T, X])),
     "a.npz": lambda path: np.savez_compressed(path, a=X, sample_rate=RATE),
     "v5.mat": lambda path: scipy.io.savemat(path, NESTED, do_compression=True),
+    "plain.mat": lambda path: scipy.io.savemat(
+        path, NESTED | {"notes": np.array(["a", 1j], object)}
+    ),
     "v73.mat": lambda path: hdf5storage.savemat(str(path), NESTED),
     "a.csv": lambda path: path.write_text(text("{},{}", T, X, head="t,a\n")),
 }
@@ -150,6 +153,53 @@ def test_a_stated_unit_is_used_and_what_the_user_gives_wins():
     ]
 
 
+@pytest.mark.parametrize(
+    ("head", "wanted"),
+    [
+        *(
+            (f"t,{name}", "m/s2")
+            for name in [
+                "a m/s2",
+                "a in m/s^2",
+                "a / m/s²",
+                "a_m_s2",
+                "a_mps2",
+                "acc_ms2",
+                "a (m/s2) DE",
+                "a\uff08m/s2\uff09",
+                "a [m s-2]",
+            ]
+        ),
+        *(
+            (f"time (s),a (m/s2)\n{row}", "m/s2")
+            for row in ["-----,-----", "float,float", "Max,3.2", "s,-", "0,", "n/a,0.1"]
+        ),
+        ("Time,Accel\ns,m/s2\nDE,DE", "m/s2"),
+        ("EU: m/s2\nt,a", "m/s2"),
+        ("t,Acceleration mg", "mg"),
+        ("t,a (g) DE", "g"),
+        ("t,Voltage", "unknown"),
+        *((f"t,{name}", None) for name in ["Velocity mm/s", "Velocity", "vel_mm_s", "Current (A)"]),
+    ],
+)
+def test_a_unit_is_found_however_it_is_written(head, wanted):
+    content = text("{},{}", T, X, head=f"{head}\n").encode()
+    if wanted:
+        assert read_signal(content, None, {}).fields == {"sample_rate_hz": RATE, "unit": wanted}
+    else:
+        with pytest.raises(InvalidInputError, match="not an acceleration"):
+            read_signal(content, None, {})
+
+
+def test_a_points_scale_is_not_applied_to_a_file_that_states_its_unit():
+    content, point = text("{},{}", T, X, head="t,a (g)\n").encode(), {"scale": 0.002, "unit": "mg"}
+    assert read_signal(content, None, {}, point).fields == {
+        "sample_rate_hz": RATE,
+        "unit": "g",
+        "scale": 1,
+    }
+
+
 def with_cell(cell):
     return text("{},{}", T, [*X[:99], cell, *X[100:]])
 
@@ -202,6 +252,17 @@ def test_a_compressed_file_cannot_expand_past_the_limit(monkeypatch):
             read_channels(file.getvalue())
     with pytest.raises(InvalidInputError, match="not a kind of file"):
         read_channels(gzip.compress(text("{}", X).encode()))
+
+
+def test_no_changed_byte_in_a_mat_files_structure_crashes_the_reader():
+    file = io.BytesIO()
+    scipy.io.savemat(file, {"s": {"a": X[:9], "unit": "g"}, "c": np.array([1.0, "b"], object)})
+    outcomes = [
+        read_or_refuse(file.getvalue()[:place] + bytes([value]) + file.getvalue()[place + 1 :])
+        for place in range(128, file.tell())
+        for value in (0, 8, 14, 127, 255)
+    ]
+    assert 0.3 < np.mean([bool(refusal) for refusal in outcomes]) < 0.9
 
 
 def test_a_pickle_in_an_archive_is_never_loaded():

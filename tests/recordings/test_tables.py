@@ -60,6 +60,7 @@ def test_a_manifest_as_a_workbook(tmp_path):
         ("file,rpm,label\na,1,b\n\na,1,", "line 4: there is no label"),
         ("file,rpm,label\na,1797,5,b", "more cells than columns"),
         ("file;rpm;label;scale\na;1;b;1,024", "could be 1.024 or 1024"),
+        ("file,rpm,label,units\na,1,b,mg", "'units' looks like unit"),
         ("file,rpm,label,RPM\na,1,b,2", "two columns"),
         ("file,rpm,label\nmissing.npz,1,b", "line 2: cannot read"),
     ],
@@ -74,7 +75,7 @@ def test_a_bad_manifest_names_the_line_and_the_cause(tmp_path, content, cause):
 def test_text_survives_an_export_and_is_never_a_formula(note):
     written = write_table(["id", "note"], [{"id": "a", "note": note}])
     assert written.splitlines()[1].removeprefix("a,").removeprefix('"')[0] not in "=+-@"
-    assert read_table(written.encode(), {"id", "note"}, {})[0].cells["note"] == note
+    assert read_table(written.encode(), {"id", "note"}, {})[1][0].cells["note"] == note
 
 
 @pytest.fixture

@@ -70,7 +70,12 @@ def _raw_samples(data: bytes) -> Array:
         )
     if len(data) % 4:
         raise InvalidInputError(f"raw float32 takes 4 bytes a sample, and the body has {len(data)}")
-    return np.frombuffer(data, "<f4")
+    samples = np.frombuffer(data, "<f4")
+    if not np.isfinite(samples[:65536]).all():
+        raise InvalidInputError(
+            "samples holds NaN or an infinite value; check that it is little-endian float32"
+        )
+    return samples
 
 
 def parse_json(data: bytes) -> simdjson.Object:
@@ -83,6 +88,8 @@ def parse_json(data: bytes) -> simdjson.Object:
         if re.search(rb"[\[,:]\s*-?(NaN|nan|Infinity)", data):
             raise InvalidInputError("the body holds NaN or an infinite value") from None
         cause = "it is empty" if not data else str(error).partition(": ")[2][:100]
+        if data.lstrip()[:1] not in b"{[":
+            cause = "send a file as the multipart part 'file' (curl -F file=@NAME)"
         raise InvalidInputError(f"the body is not valid JSON: {cause}") from None
     if not isinstance(document, simdjson.Object):
         raise InvalidInputError("the body must be a JSON object")

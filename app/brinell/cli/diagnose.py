@@ -11,6 +11,7 @@ from brinell.cli.options import (
     DatabaseUrl,
     DataDir,
     Json,
+    check_folder,
     out,
     print_table,
     printable,
@@ -48,6 +49,7 @@ def diagnose(
     from brinell.service.local import local_shelf
     from brinell.settings import Settings
 
+    check_folder(report)
     shelf = local_shelf(Settings.load(data_dir=data_dir, database_url=database_url))
     given = {"rpm": rpm, "sample_rate_hz": sample_rate, "unit": unit, "scale": scale}
     given |= {"bearing": bearing, "model": model, "details": report is not None}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from brinell.cli.options import Json, Manifest, err, out, print_table, with_progress
+from brinell.cli.options import Json, Manifest, check_folder, err, out, print_table, with_progress
 from brinell.cli.train import read_recordings
 from brinell.errors import InvalidInputError
 
@@ -43,6 +43,7 @@ def evaluate(
     from brinell.learning.recipes import DEFAULT_RECIPE
     from brinell.settings import Settings
 
+    check_folder(plot)
     protocols = _split(protocol) or list(evaluation.PROTOCOLS)
     if set(protocols) - set(evaluation.PROTOCOLS):
         raise InvalidInputError(f"protocol: must be one of {', '.join(evaluation.PROTOCOLS)}")

@@ -10,6 +10,8 @@ from rich.progress import track
 from rich.table import Table
 from typer import Argument, Option
 
+from brinell.errors import InvalidInputError
+
 if TYPE_CHECKING:
     from brinell.store.database import Database
 
@@ -35,6 +37,12 @@ def open_database(data_dir: Path | None, database_url: str | None) -> "Database"
     from brinell.store.database import Database
 
     return Database.open(Settings.load(data_dir=data_dir, database_url=database_url))
+
+
+def check_folder(output: Path | None) -> None:
+    """Find out before the work is done."""
+    if output and not output.parent.is_dir():
+        raise InvalidInputError(f"cannot write {output}: there is no folder {output.parent}")
 
 
 def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:

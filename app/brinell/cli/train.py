@@ -67,7 +67,7 @@ def train(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Train a fingerprint model and store it where the service finds it."""
-    from brinell.service import models, trainings
+    from brinell.service import models, trainer, trainings
     from brinell.settings import Settings
 
     fields: dict[str, Any] = {"rpm": rpm, "recipe": recipe, "optimizer": optimizer, "modes": modes}
@@ -78,7 +78,7 @@ def train(
     recordings = read_recordings(manifest, other_channels=order.base_recipe().multichannel)
     database = options.open_database(data_dir, database_url)
     with progress_bars("Tuning {:g} rpm") as progress:
-        version, trained = trainings.train_now(
+        version, trained = trainer.train_now(
             database, order, recordings, threads=Settings.load().cores(), progress=progress
         )
     info = models.get_model(database, model)

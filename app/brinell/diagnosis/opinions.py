@@ -18,7 +18,7 @@ from brinell.diagnosis.results import (
 from brinell.diagnosis.verdict import decide
 from brinell.learning.kinematic_model import KinematicModel
 from brinell.mechanics.bearings import Orders
-from brinell.recordings.capture import Capture
+from brinell.recordings.capture import MIN_RPM, Capture
 
 NEEDS_A_POINT = "a baseline needs a measuring point"
 
@@ -32,6 +32,8 @@ class Opinions:
     fingerprint: Fingerprint | str = ""
     kinematic: Kinematic | str = ""
     baseline: Baseline | str = ""
+    zone: str | None = None
+    """The velocity zone, where the machine is described."""
 
     def conclude(self, details: Details | None = None) -> Diagnosis:
         fingerprint = None if isinstance(self.fingerprint, str) else self.fingerprint
@@ -39,7 +41,9 @@ class Opinions:
         baseline = None if isinstance(self.baseline, str) else self.baseline
         asked = (self.fingerprint, self.kinematic, self.baseline)
         needs = [need for need in asked if need and isinstance(need, str)]
-        condition, faults, summary = decide(self.quality, fingerprint, kinematic, baseline, needs)
+        condition, faults, summary = decide(
+            self.quality, fingerprint, kinematic, baseline, needs, self.zone
+        )
         return Diagnosis(
             condition=condition,
             faults=faults,
@@ -61,7 +65,7 @@ def gather(
 ) -> Opinions:
     """Ask the opinions that need no history."""
     quality, indicators = check_quality(capture), measure(capture)
-    if not quality.usable or not capture.rpm:
+    if not quality.usable or capture.rpm < MIN_RPM:
         return Opinions(quality, indicators)
     return Opinions(
         quality,

@@ -9,6 +9,7 @@ from brinell.mechanics.bearings import PARTS
 MIN_PROBABILITY = 0.6
 """Below this, a familiar capture lies between two conditions and the fingerprint is silent."""
 
+STOPPED = "The machine is stopped, so there is nothing to diagnose until it runs."
 _CAUSES = {
     "flat": "it is flat",
     "dropouts": "it has dropouts",
@@ -37,6 +38,7 @@ def decide(
     kinematic: Kinematic | None,
     baseline: Baseline | None,
     needs: Sequence[str] = (),
+    zone: str | None = None,
 ) -> Verdict:
     """The first rule that applies wins. ``needs`` says what the absent opinions would need."""
     known = fingerprint if fingerprint and _is_sure(fingerprint) else None
@@ -68,9 +70,13 @@ def decide(
         kinematic and _of_kinematic(kinematic),
         baseline and _of_baseline(baseline),
     ]
+    advice = _ADVICE[condition]
+    if zone in ("C", "D"):
+        reasons.append(f"the velocity is in zone {zone}")
+        advice = advice if faults else "look for imbalance, misalignment or looseness"
     why = "; ".join(reason for reason in reasons if reason) or "no opinion could speak"
     more = f" ({'; '.join(needs)})" if needs else ""
-    return Verdict(condition, faults, f"{finding}: {why}; {_ADVICE[condition]}{more}.")
+    return Verdict(condition, faults, f"{finding}: {why}; {advice}{more}.")
 
 
 def _is_sure(fingerprint: Fingerprint) -> bool:

@@ -32,7 +32,7 @@ def choose(
     centers: dict[int, Array] = {}
     if options.modes == "auto" and recipe.has_modes:
         modes, centers = watch_centers(examples, recipe)
-        recipe = recipe.model_copy(update={"modes": modes})
+        recipe = recipe.but(modes=modes)
     if recipe.name != AUTO:
         return Choice(recipe, centers, {})
 
@@ -42,7 +42,7 @@ def choose(
         for name in names:
             for count in counts:
                 changes = {"modes": count, "optimizer": recipe.optimizer}
-                if (candidate := RECIPES[name].model_copy(update=changes)) not in tried:
+                if (candidate := RECIPES[name].but(**changes)) not in tried:
                     pulse()
                     brief = Search(recipe.optimizer, agents=10, iterations=15, seed=options.seed)
                     tried[candidate] = tune(examples.problem(candidate), brief)
@@ -63,7 +63,7 @@ def watch_centers(examples: Examples, recipe: Recipe) -> tuple[int, dict[int, Ar
     spectra = examples.spectra[thinned(examples.labels, _WATCHED_WINDOWS)]
     chosen, centers, crowded = _WATCHED_MODES[0], {}, False
     for count in _WATCHED_MODES:
-        trial = recipe.model_copy(update={"modes": count, "joint": True})
+        trial = recipe.but(modes=count, joint=True)
         found = trial.decompose(spectra).centers[:, :: spectra.shape[1]]
         centers[count] = np.median(found, axis=0)
         crowded |= np.median(np.diff(found).min(axis=1)) < recipe.alpha**-0.5

@@ -46,7 +46,7 @@ class TrainingOptions(Schema):
         recipe = RECIPES[self.recipe]
         modes = self.modes if isinstance(self.modes, int) else recipe.modes
         changes = {"modes": modes, "optimizer": self.optimizer or recipe.optimizer}
-        return recipe.model_copy(update=changes)
+        return recipe.but(**changes)
 
     def is_healthy(self, label: str) -> bool:
         return label.casefold() in {healthy.casefold() for healthy in self.healthy_labels}
@@ -136,8 +136,6 @@ def _group_speeds(outlines: Sequence[Outline]) -> list[SpeedTask]:
 def _check_classes(
     outlines: list[Outline], rpm: float, rate: float, options: TrainingOptions
 ) -> None:
-    if rpm == 0:
-        raise InvalidInputError("recordings at 0 rpm show a stopped machine and cannot train")
     windows: Counter[str] = Counter()
     for outline in outlines:
         count = window_count(outline.length, outline.sample_rate_hz, rate)
@@ -158,5 +156,5 @@ def _check_classes(
     if options.healthy_labels and not any(map(options.is_healthy, windows)):
         raise InvalidInputError(
             f"at {rpm:g} rpm no label is a healthy one ({', '.join(options.healthy_labels)}); name "
-            "the healthy class in healthy_labels, or give an empty list if there is none"
+            "the healthy class in healthy_labels (--healthy-labels), or give none if there is none"
         )

@@ -128,7 +128,8 @@ def orders_of(bearing: Any) -> Orders:
     if not isinstance(bearing, str | int):
         raise InvalidInputError("give a catalogue name, a geometry or orders")
     if "=" in str(bearing):  # bpfo=3.58 bpfi=5.42 ..., for a query, a cell or a command line
-        return orders_of(dict(re.findall(r"(\w+)\s*=\s*([^\s,;]+)", str(bearing)[:400])))
+        text = re.sub(r"(?<=\d),(?=\d)", ".", str(bearing)[:400])
+        return orders_of(dict(re.findall(r"(\w+)\s*=\s*([^\s,;]+)", text)))
     name = _squash(str(bearing)[:40])
     for pattern, entry in _PATTERNS:
         if pattern.fullmatch(name):

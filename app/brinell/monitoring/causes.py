@@ -3,9 +3,10 @@
 from enum import Enum
 
 from brinell.diagnosis.baseline import CHANGED_AT
-from brinell.diagnosis.results import Diagnosis
+from brinell.diagnosis.results import Diagnosis, Indicators
 from brinell.mechanics.bearings import PARTS
 from brinell.mechanics.severity import zone_of
+from brinell.monitoring.bands import LOUDER_RATIO
 from brinell.monitoring.point import Band, Latch, PointSettings, Status
 
 RAISE_AFTER, CLEAR_AFTER = 3, 6
@@ -17,17 +18,19 @@ _CLEAR_SCORE, _CLEAR_DEVIATION, _CLEAR_VELOCITY = 0.25, 0.7 * CHANGED_AT, 0.9
 
 OTHER = "other"
 FAULTS = (*PARTS, OTHER)
+CHANGES = ("change", "louder")
 WARNINGS = {
     "outer_race": "outer race fault",
     "inner_race": "inner race fault",
     "ball": "ball fault",
     OTHER: "a fault that the model knows",
     "change": "the vibration has changed",
+    "louder": "it is much louder than at its known speeds",
     "unclear": "captures mix healthy and faulty windows",
     "zone_c": "velocity in zone C or above",
 }
 ALARMS = {
-    "grown": "a named fault has grown",
+    "grown": "a named fault has grown, or has doubled the level",
     "zone_d": "velocity in zone D",
     "level": f"the level is over {ALARM_LEVEL_RATIO:g} times its baseline",
 }
@@ -46,27 +49,38 @@ def _sign(present: bool, absent: bool) -> Sign:
 
 
 def advance(latch: Latch, sign: Sign) -> Latch:
+    """Raising counts up and down, so that a fault that shows only under load is still raised.
+
+    Clearing takes an unbroken run.
+    """
+    if not latch.on:
+        streak = latch.streak + 1 if sign is Sign.PRESENT else max(latch.streak - 1, 0)
+        return Latch(on=True) if streak >= RAISE_AFTER else Latch(streak=streak)
     if sign is Sign.UNKNOWN:
         return latch
-    if sign is not (Sign.ABSENT if latch.on else Sign.PRESENT):
-        return Latch(on=latch.on)
-    if latch.streak + 1 >= (CLEAR_AFTER if latch.on else RAISE_AFTER):
-        return Latch(on=not latch.on)
-    return Latch(on=latch.on, streak=latch.streak + 1)
+    streak = latch.streak + 1 if sign is Sign.ABSENT else 0
+    return Latch() if streak >= CLEAR_AFTER else Latch(on=True, streak=streak)
 
 
-def zone_at(diagnosis: Diagnosis, settings: PointSettings, share: float = 1) -> str | None:
+def zone_at(indicators: Indicators, settings: PointSettings, share: float = 1) -> str | None:
     """The velocity zone, with its limits lowered to a share of themselves."""
-    velocity = diagnosis.indicators.velocity_rms_mm_s
+    velocity = indicators.velocity_rms_mm_s
     if velocity is None or not settings.power_kw or not settings.mounting:
         return None
     return zone_of(velocity / share, settings.power_kw, settings.mounting)
 
 
 def signs(
-    diagnosis: Diagnosis, status: Status, band: Band | None, settings: PointSettings
+    diagnosis: Diagnosis,
+    status: Status,
+    band: Band | None,
+    louder: float | None,
+    settings: PointSettings,
 ) -> dict[str, Sign]:
-    """What a usable capture of a running machine says of each cause."""
+    """What a usable capture of a running machine says of each cause.
+
+    ``louder`` is its level over that of the known speeds, if its own has no baseline.
+    """
     found = dict.fromkeys([*WARNINGS, *ALARMS], Sign.UNKNOWN)
     kinematic, fingerprint, baseline = (
         diagnosis.kinematic,
@@ -93,7 +107,9 @@ def signs(
     if baseline:
         found["change"] = _sign(baseline.changed, baseline.deviation < _CLEAR_DEVIATION)
         found["level"] = _sign(baseline.level_ratio >= ALARM_LEVEL_RATIO, True)
-    zone, nearly = zone_at(diagnosis, settings), zone_at(diagnosis, settings, _CLEAR_VELOCITY)
+    ratio = louder or (baseline.level_ratio if baseline and status.is_on("louder") else 0)
+    found["louder"] = _sign(ratio >= LOUDER_RATIO, ratio < 0.8 * LOUDER_RATIO)
+    zone, nearly = (zone_at(diagnosis.indicators, settings, s) for s in (1, _CLEAR_VELOCITY))
     found["zone_c"] = _sign(zone in ("C", "D"), nearly not in ("C", "D"))
     found["zone_d"] = _sign(zone == "D", True)
 

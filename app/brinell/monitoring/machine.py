@@ -1,18 +1,27 @@
-"""The state machine of a measuring point. Each function returns a new status."""
+"""How one capture moves a measuring point's status on."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 from brinell.diagnosis.baseline import Profile
 from brinell.diagnosis.opinions import Opinions
 from brinell.diagnosis.results import Diagnosis, Kinematic
-from brinell.errors import ConflictError
-from brinell.monitoring import learning
-from brinell.monitoring.causes import ALARMS, FAULTS, GROWTH_DB, WARNINGS, advance, signs
-from brinell.monitoring.point import Band, DataQuality, Latch, PointSettings, Sample, State, Status
+from brinell.diagnosis.verdict import STOPPED
+from brinell.monitoring import bands
+from brinell.monitoring.causes import ALARMS, FAULTS, GROWTH_DB, WARNINGS, advance, signs, zone_at
+from brinell.monitoring.point import (
+    Band,
+    DataQuality,
+    Latch,
+    Level,
+    PointSettings,
+    Sample,
+    Signature,
+    State,
+    Status,
+)
+from brinell.recordings.capture import MIN_RPM
 
-_STOPPED = "the machine is stopped"
 _FROZEN = "the samples repeat the previous capture's, so the sensor or its gateway is frozen"
 
 
@@ -22,8 +31,9 @@ class Measurement:
 
     measured_at: datetime
     rpm: float
-    signature: learning.Signature
+    signature: Signature
     digest: str
+    """Of the samples alone."""
     profile: Profile
     opinions: Opinions
 
@@ -35,148 +45,139 @@ def observe(
     late = status.measured_at is not None and seen.measured_at <= status.measured_at
     quality = _quality(status, seen)
     if not late:
-        status = _changed(status, quality=quality, measured_at=seen.measured_at, digest=seen.digest)
+        status = status.but(quality=quality, measured_at=seen.measured_at, digest=seen.digest)
     if quality != "good":
-        cause = _STOPPED if quality == "stopped" else _FROZEN * seen.opinions.quality.usable
-        silent = Opinions(seen.opinions.quality, seen.opinions.indicators, baseline=cause)
-        return status, silent.conclude(), quality
+        cause = _FROZEN if seen.opinions.quality.usable else ""
+        diagnosis = Opinions(
+            seen.opinions.quality, seen.opinions.indicators, baseline=cause
+        ).conclude()
+        return (
+            status,
+            diagnosis.but(summary=STOPPED) if quality == "stopped" else diagnosis,
+            quality,
+        )
 
     before_repair = status.repaired_at is not None and seen.measured_at <= status.repaired_at
     if not late and not before_repair:
         status = _forget_silence(status, seen)
-    band = learning.find_band(status.bands, seen.rpm, seen.signature)
-    diagnosis = _with_history(seen, band, status).conclude()
-    if before_repair:
+    band = bands.find(status.bands, seen.rpm, seen.signature)
+    diagnosis = _with_history(seen, band, status, settings).conclude()
+    if before_repair or (late and diagnosis.condition in ("fault", "abnormal")):
         return status, diagnosis, quality
 
     previous = status
+    louder = (
+        None
+        if band and band.reference
+        else bands.loudness(status.bands, seen.profile, seen.rpm, seen.signature)
+    )
     if not late:
-        status = _advance(status, signs(diagnosis, status, band, settings))
-    status = _learn(status, previous, settings, seen, diagnosis, band)
-    return _settle(status, settings, None if late else seen), diagnosis, quality
-
-
-def accept(status: Status, settings: PointSettings) -> Status:
-    """Take the machine as it is now for its normal. Velocity zones still apply."""
-    if status.state == "alarm":
-        raise ConflictError("an alarm cannot be accepted; it clears when a repair is recorded")
-    standing = [fault for fault in FAULTS if status.is_on(fault)]
-    if not standing and not status.is_on("change"):
-        raise ConflictError("there is no standing fault or change to accept")
-    # Frozen baselines describe the machine as it was, so those are learnt again.
-    bands = [b.model_copy(update={"named_at_db": {}}) for b in status.bands if not b.reference]
-    latches = {"zone_c": status.latches["zone_c"]}
-    accepted = sorted({*status.accepted, *standing})
-    return _settle(_changed(status, bands=bands, latches=latches, accepted=accepted), settings)
-
-
-def repair(status: Status, at: datetime | None) -> Status:
-    """Clear everything and start a new baseline, from captures measured after ``at``."""
-    kept = status.model_dump(include={"quality", "measured_at", "digest"})
-    return Status(**kept, repaired_at=at)
-
-
-def reconfigure(status: Status, old: PointSettings, new: PointSettings) -> Status:
-    """Levels in another unit or scale, or lines of another bearing, cannot be compared."""
-    if (old.unit, old.scale) != (new.unit, new.scale):
-        status = _changed(status, bands=[])
-    elif old.bearing != new.bearing:
-        bands = [b.model_copy(update={"lines_db": {}, "named_at_db": {}}) for b in status.bands]
-        status = _changed(status, bands=bands, accepted=[])
-    return _settle(status, new)
-
-
-def _changed(status: Status, **changes: Any) -> Status:
-    return status.model_copy(update=changes)
+        status = _advance(status, seen, diagnosis, band, louder, settings)
+    if band or len(status.bands) < bands.MAX_BANDS:
+        others = [each for each in status.bands if each is not band]
+        band = band or bands.new(settings, seen.rpm, seen.signature)
+        if _may_learn(status, band, others) and (louder or 0) < bands.LOUDER_RATIO:
+            lines_db = _lines_db(diagnosis)
+            sample = Sample(
+                at=seen.measured_at.timestamp(), profile=seen.profile, lines_db=lines_db
+            )
+            band = bands.learn(band, sample)
+        band = band if late else _note_named(band, diagnosis, status, previous)
+        status = status.but(bands=[*others, band])
+    if any(status.is_on(fault) != previous.is_on(fault) for fault in FAULTS):
+        status = status.but(bands=[bands.restarted(each) for each in status.bands])
+    return settle(status, settings, None if late else seen), diagnosis, quality
 
 
 def _quality(status: Status, seen: Measurement) -> DataQuality:
-    if seen.rpm < 1:
+    if seen.rpm < MIN_RPM:
         return "stopped"
     if seen.profile.rms == 0:
         return "sensor_fault"
-    if learning.is_stopped(status.bands, seen.profile, seen.rpm, seen.signature):
+    if bands.is_stopped(status.bands, seen.profile, seen.rpm, seen.signature):
         return "stopped"
     usable = seen.opinions.quality.usable and seen.digest != status.digest
     return "good" if usable else "sensor_fault"
 
 
 def _forget_silence(status: Status, seen: Measurement) -> Status:
-    """Drop what was learnt while the machine was off, once it has plainly started."""
-    dwarfed = [band for band in status.bands if learning.dwarfs(seen.profile, band)]
-    band = learning.find_band(status.bands, seen.rpm, seen.signature)
-    streak = status.loud_streak + 1 if band in dwarfed else 0
-    if streak < learning.CONFIRMATIONS:
-        return _changed(status, loud_streak=streak)
-    calm = {
-        cause: latch
-        for cause, latch in status.latches.items()
-        if latch.on or cause not in ("change", "level")
-    }
-    bands = [each for each in status.bands if each is not band]
-    return _changed(status, bands=bands, latches=calm, loud_streak=0)
+    """Drop what was learnt while the machine was off, once it has plainly started.
+
+    A start is a jump. Damage that has grown through a warning is never taken for one.
+    """
+    band = bands.find(status.bands, seen.rpm, seen.signature)
+    needed = band and not status.is_on("change") and bands.captures_to_doubt(band, seen.profile)
+    if not needed or status.loud_streak + 1 < needed:
+        return status.but(loud_streak=status.loud_streak + 1 if needed else 0)
+    kept = [each for each in status.bands if each is not band]
+    return status.without("change", "level", "grown").but(bands=kept, loud_streak=0)
 
 
-def _with_history(seen: Measurement, band: Band | None, status: Status) -> Opinions:
+def _with_history(
+    seen: Measurement, band: Band | None, status: Status, settings: PointSettings
+) -> Opinions:
     kinematic = seen.opinions.kinematic
     if isinstance(kinematic, Kinematic) and status.accepted:
-        known = band.lines_db if band else {}
         accepted = [
             part
             for part in kinematic.faults
-            if part in status.accepted
-            and kinematic.evidence[part].level_db < known.get(part, float("inf")) + GROWTH_DB
+            if (level := status.accepted.get(part))
+            and kinematic.evidence[part].level_db
+            < bands.accepted_db(level, part, band, seen.rpm) + GROWTH_DB
         ]
         faults = [part for part in kinematic.faults if part not in accepted]
-        kinematic = kinematic.model_copy(update={"faults": faults, "accepted": accepted})
-    if band and band.reference:
-        baseline = band.reference.compare(seen.profile, seen.signature[0])
-        return replace(seen.opinions, kinematic=kinematic, baseline=baseline)
-    need = "the baseline for this speed is not learnt yet"
-    return replace(seen.opinions, kinematic=kinematic, baseline=need)
+        kinematic = kinematic.but(faults=faults, accepted=accepted)
+    return replace(
+        seen.opinions,
+        kinematic=kinematic,
+        baseline=band.reference.compare(seen.profile, seen.signature[0])
+        if band and band.reference
+        else "the baseline for this speed is not learnt yet",
+        zone=zone_at(seen.opinions.indicators, settings),
+    )
 
 
-def _advance(status: Status, found: dict[str, Any]) -> Status:
-    latches = {}
-    for cause, sign in found.items():
-        latch = status.latches.get(cause, Latch())
-        # In alarm nothing clears, so that the alarm keeps its explanation until the repair.
-        latches[cause] = latch if latch.on and status.state == "alarm" else advance(latch, sign)
-    return _changed(status, latches=latches)
+def _lines_db(diagnosis: Diagnosis) -> dict[str, float]:
+    evidence = diagnosis.kinematic.evidence if diagnosis.kinematic else {}
+    return {part: each.level_db for part, each in evidence.items()}
 
 
-def _learn(
+def _advance(
     status: Status,
-    previous: Status,
-    settings: PointSettings,
     seen: Measurement,
     diagnosis: Diagnosis,
     band: Band | None,
+    louder: float | None,
+    settings: PointSettings,
 ) -> Status:
-    others = [each for each in status.bands if each is not band]
-    if band is None:
-        troubled = _state(status) in ("warning", "alarm")
-        if len(others) >= learning.MAX_BANDS or (troubled and others):
-            return status
-        band = learning.new_band(settings, seen.rpm, seen.signature)
-    kinematic = diagnosis.kinematic
-    lines_db = {part: e.level_db for part, e in kinematic.evidence.items()} if kinematic else {}
-    if not band.reference and not status.loud_streak:
-        sample = Sample(at=seen.measured_at.timestamp(), profile=seen.profile, lines_db=lines_db)
-        band = learning.learn(band, sample)
+    latches = {}
+    for cause, sign in signs(diagnosis, status, band, louder, settings).items():
+        latch = status.latches.get(cause, Latch())
+        # In alarm nothing clears, so that the alarm keeps its explanation until the repair.
+        latches[cause] = latch if latch.on and status.state == "alarm" else advance(latch, sign)
+    # A fault that stands again has outgrown what was accepted.
+    accepted = {fault: level for fault, level in status.accepted.items() if not latches[fault].on}
+    levels = {part: Level(db=db, rpm=seen.rpm) for part, db in _lines_db(diagnosis).items()}
+    return status.but(latches=latches, accepted=accepted, levels=levels or status.levels)
 
-    # Growth counts from the strongest of the captures that raised the fault.
-    named_at_db = {}
-    for part in lines_db:
-        latch, level = status.latches.get(part, Latch()), band.named_at_db.get(part)
-        if kinematic and part in kinematic.faults and (level is None or not previous.is_on(part)):
-            level = lines_db[part] if level is None else max(level, lines_db[part])
-        if level is not None and (latch.on or latch.streak):
-            named_at_db[part] = level
-    bands = [*others, band.model_copy(update={"named_at_db": named_at_db})]
-    if any(status.is_on(fault) != previous.is_on(fault) for fault in FAULTS):
-        bands = [learning.restarted(each) for each in bands]
-    return _changed(status, bands=bands)
+
+def _may_learn(status: Status, band: Band, others: list[Band]) -> bool:
+    """In warning or alarm only a point's first baseline goes on collecting, to await acceptance."""
+    if band.reference or status.loud_streak:
+        return False
+    if _state(status) in ("learning", "ok"):
+        return True
+    return not any(each.reference or (each.samples and not band.samples) for each in others)
+
+
+def _note_named(band: Band, diagnosis: Diagnosis, status: Status, previous: Status) -> Band:
+    """Growth counts from the strongest capture that raised a fault, or its first at this speed."""
+    named_at_db = {part: db for part, db in band.named_at_db.items() if status.is_stirring(part)}
+    for part in diagnosis.kinematic.faults if diagnosis.kinematic else []:
+        if part not in named_at_db or not previous.is_on(part):
+            level = _lines_db(diagnosis)[part]
+            named_at_db[part] = max(level, named_at_db.get(part, level))
+    return band.but(named_at_db=named_at_db)
 
 
 def _state(status: Status) -> State:
@@ -187,24 +188,19 @@ def _state(status: Status) -> State:
     return "ok" if any(band.reference for band in status.bands) else "learning"
 
 
-def _settle(status: Status, settings: PointSettings, seen: Measurement | None = None) -> Status:
+def settle(status: Status, settings: PointSettings, seen: Measurement | None = None) -> Status:
     """Freeze what is ready, unless a fault stands or is being confirmed, and derive the state."""
-    latches = [status.latches.get(cause, Latch()) for cause in (*FAULTS, *ALARMS, "change")]
-    if not any(latch.on or latch.streak for latch in latches) and not status.loud_streak:
-        bands = [
-            learning.frozen(band)
-            if band.samples and learning.progress(band, settings) == 1
-            else band
-            for band in status.bands
-        ]
-        status = _changed(status, bands=bands)
-    current = seen and learning.find_band(status.bands, seen.rpm, seen.signature)
-    bands = [current] if current else [] if seen else status.bands
-    return _changed(
-        status,
-        state=_state(status),
-        reason="; ".join(
-            text for cause, text in (ALARMS | WARNINGS).items() if status.is_on(cause)
-        ),
-        progress=max((learning.progress(band, settings) for band in bands), default=0.0),
+    if not any(map(status.is_stirring, (*FAULTS, *ALARMS))) and not status.loud_streak:
+        status = status.but(bands=[bands.frozen_if_ready(band, settings) for band in status.bands])
+    current = seen and bands.find(status.bands, seen.rpm, seen.signature)
+    shown = [current] if current else [] if seen else status.bands
+    causes = [cause for cause in ALARMS | WARNINGS if status.is_on(cause)]
+    if "zone_d" in causes and "zone_c" in causes:
+        causes.remove("zone_c")
+    state = _state(status)
+    return status.but(
+        state=state,
+        since=status.since if state == status.state else status.measured_at,
+        reason="; ".join((ALARMS | WARNINGS)[cause] for cause in causes),
+        progress=max((bands.progress(band, settings) for band in shown), default=0.0),
     )

@@ -8,11 +8,13 @@ from pydantic import Field, model_validator
 from brinell.diagnosis.baseline import Profile, Reference
 from brinell.mechanics.bearings import Bearing
 from brinell.mechanics.severity import Mounting
-from brinell.recordings.capture import Acquisition
+from brinell.recordings.capture import MIN_RPM, Acquisition
 from brinell.schema import Name, Schema, Text
 
 State = Literal["learning", "ok", "warning", "alarm"]
 DataQuality = Literal["good", "no_data", "stale", "stopped", "sensor_fault"]
+Signature = tuple[float, int, bool]
+"""A way of measuring: the sample rate, the channels, and whether the unit is known."""
 
 
 class PointSettings(Acquisition):
@@ -31,7 +33,7 @@ class PointSettings(Acquisition):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if self.rpm < 1:
+        if self.rpm < MIN_RPM:
             raise ValueError("rpm must be the running speed, and at least 1")
         if (self.power_kw is None) != (self.mounting is None):
             raise ValueError("the velocity zones need both power_kw and mounting")
@@ -51,8 +53,7 @@ class Band(Schema):
     """A baseline for one speed and one way of measuring: first learning, then frozen."""
 
     rpm: float
-    signature: tuple[float, int, bool]
-    """The sample rate, the channels, and whether the unit is known."""
+    signature: Signature
     count: int = 0
     samples: list[Sample] = []
     reference: Reference | None = None
@@ -60,7 +61,7 @@ class Band(Schema):
     """The median strength of each part's lines."""
     rms: float = 0
     """The running level."""
-    maybe_silence: bool = False
+    featureless: bool = False
     named_at_db: dict[str, float] = {}
     """The strength of a part's lines when it was first named here, against which growth counts."""
 
@@ -68,7 +69,14 @@ class Band(Schema):
 class Latch(Schema):
     on: bool = False
     streak: int = 0
-    """Successive captures that speak for the opposite."""
+    """The captures that speak for the opposite."""
+
+
+class Level(Schema):
+    """The strength of a part's lines."""
+
+    db: float
+    rpm: float
 
 
 class Status(Schema):
@@ -77,14 +85,26 @@ class Status(Schema):
     reason: str = ""
     latches: dict[str, Latch] = {}
     bands: list[Band] = []
-    accepted: list[str] = []
-    """Faults that an operator has accepted as this machine's normal."""
+    levels: dict[str, Level] = {}
+    """In the newest capture."""
+    accepted: dict[str, Level | None] = {}
+    """Faults that an operator has accepted as this machine's normal, as strong as they were."""
+    since: datetime | None = None
+    """When the state last changed."""
     progress: float = 0
     measured_at: datetime | None = None
     repaired_at: datetime | None = None
     digest: str = ""
     """Of the newest capture, to notice a gateway that sends one buffer again and again."""
     loud_streak: int = 0
+    """Captures in a row that suggest that the machine was off while it was being learnt."""
 
     def is_on(self, cause: str) -> bool:
         return cause in self.latches and self.latches[cause].on
+
+    def is_stirring(self, cause: str) -> bool:
+        """Whether it is on, or on its way there."""
+        return cause in self.latches and self.latches[cause] != Latch()
+
+    def without(self, *causes: str) -> Self:
+        return self.but(latches={k: v for k, v in self.latches.items() if k not in causes})

@@ -92,7 +92,7 @@ def quality_tags(quality: DataQuality) -> Tags:
 
 
 def measured_tags(diagnosis: Diagnosis, rpm: float, settings: PointSettings) -> Tags:
-    zone = zone_at(diagnosis, settings) if diagnosis.quality.usable else None
+    zone = zone_at(diagnosis.indicators, settings) if diagnosis.quality.usable else None
     scores = diagnosis.kinematic.scores if diagnosis.kinematic else {}
     numbers = {
         "rpm": rpm,

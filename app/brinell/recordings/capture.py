@@ -13,23 +13,18 @@ from pydantic import BeforeValidator, Field
 from brinell.dsp.arrays import Array, as_floats
 from brinell.dsp.indicators import centered, moments
 from brinell.errors import InvalidInputError, TooLargeError
+from brinell.recordings.units import spell_unit
 from brinell.schema import Schema, Text
 
 STANDARD_GRAVITY = 9.80665
+MIN_RPM = 1
+"""Below this, a machine is stopped."""
 MIN_SAMPLES = 256
 MAX_SAMPLES = 2**24
 """In all channels together."""
 MAX_CHANNELS = 16
 _SIZES = (1e-24, 1e18)
 _TO_G = {"g": 1.0, "mg": 1e-3, "m/s2": 1 / STANDARD_GRAVITY, "unknown": 1.0}
-
-
-def spell_unit(unit: Any) -> Any:
-    """Bring the usual spellings of a unit to one."""
-    if not isinstance(unit, str):
-        return unit
-    plain = unit.lower().replace("\N{SUPERSCRIPT TWO}", "2").translate(dict.fromkeys(b" ^*'"))
-    return {"m/s/s": "m/s2", "ms-2": "m/s2", "m/sec2": "m/s2", "gs": "g"}.get(plain, plain)
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -99,6 +94,8 @@ class Acquisition(Schema):
             array = np.asarray(samples)
         except ValueError:
             raise InvalidInputError("samples: all channels must have the same length") from None
+        if array.ndim == 2 and array.shape[1] == 1:  # a column, as MATLAB keeps a signal
+            array = array[:, 0]
         shape = ("samples",) if array.ndim < 2 else ("channels", "samples")
         if array.size > MAX_SAMPLES:
             raise TooLargeError(f"a capture may have {MAX_SAMPLES} samples, not {array.size}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError, quote
 from brinell.recordings.channels import check_size
@@ -22,16 +22,15 @@ _GROUPED = {
 }
 
 
-def encoding_of(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=0.9
-    ).best()
-    if match is None or "\0" in str(match):
+def decoded(data: bytes) -> tuple[str, str]:
+    """A file's text, and its encoding."""
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if found.unicode_markup is None or "\0" in found.unicode_markup:
         raise InvalidInputError(
             "this is not a kind of file that Brinell reads: text or CSV, xlsx, WAV, MAT, NPY, NPZ, "
             "TDMS or UFF"
         )
-    return match.encoding
+    return found.unicode_markup, found.original_encoding or "utf-8"
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import numpy as np
 
 from brinell.dsp.arrays import Array
 from brinell.errors import TooLargeError, quote
+from brinell.recordings.units import split_unit
 
 MAX_FILE_BYTES = 256 * 2**20
 """Also the most that a compressed file may expand to."""
@@ -14,13 +15,19 @@ MAX_COLUMNS = 1024
 MIN_LENGTH = 8
 """Anything shorter is a setting, not a signal."""
 
-_TIME = re.compile(r"(?i)^(t|x_value|secs?|seconds|ms|zeit.*|temps|tiempo)$|time|^date")
+_TIME = re.compile(r"(?i)^(t|x_value|secs?|seconds|ms|millis|zeit.*|temps|tiempo)$|time|^date")
 _INDEX = re.compile(r"(?i)^(index|idx|i|n|no|nr|#|row|sample[ _]?(no|nr|number|index|#))\.?$")
 _FREQUENCY = re.compile(r"(?i)^(f|hz|cpm|orders?)$|freq")
-_SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "ns": 1e-9}
-_UNIT_IN_NAME = re.compile(
-    r"(?i)^(.*?)\s*(?:[(\[]([^)\]]*)[)\]]|(?:_| in )(g|mg|v|mv|[mun]?s|hz))$"
-)
+_SECONDS = {
+    "s": 1,
+    "sec": 1,
+    "seconds": 1,
+    "ms": 1e-3,
+    "millis": 1e-3,
+    "msec": 1e-3,
+    "us": 1e-6,
+    "ns": 1e-9,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +47,11 @@ class Channel:
     @property
     def bare_name(self) -> str:
         """The name without a unit or a path."""
-        match = _UNIT_IN_NAME.match(self.name)
-        return re.split(r"[./](?=\w)", match[1] if match else self.name)[-1].strip()
+        return re.split(r"[./](?=\w)", split_unit(self.name)[0])[-1].strip()
 
     @property
     def stated_unit(self) -> str | None:
-        match = _UNIT_IN_NAME.match(self.name)
-        return self.unit or (match and (match[2] or match[3])) or None
+        return self.unit or split_unit(self.name)[1]
 
 
 def check_size(size: int) -> None:
@@ -92,6 +97,10 @@ def _agreed(stated: float | None, timed: float | None) -> float | None:
     return stated or timed
 
 
+def names_an_axis(name: str) -> bool:
+    return bool(_TIME.search(name) or _INDEX.match(name))
+
+
 def _is_axis(column: Channel) -> bool:
     head = column.values[:4096].astype(float)
     steps = np.diff(head[np.isfinite(head)])
@@ -99,7 +108,7 @@ def _is_axis(column: Channel) -> bool:
         return False
     # A vibration falls about as often as it rises. An axis falls only where a counter wraps.
     falling = (steps < 0).mean()
-    if _TIME.search(column.bare_name) or _INDEX.match(column.bare_name):
+    if names_an_axis(column.bare_name):
         return bool(falling < 0.02)
     return bool(falling < 0.02 and (steps > 0).mean() > 0.05 + 20 * falling)
 

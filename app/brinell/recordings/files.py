@@ -11,17 +11,13 @@ import numpy as np
 
 from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError, quote
-from brinell.recordings.capture import spell_unit
 from brinell.recordings.cells import archive_names, reading
 from brinell.recordings.channels import MAX_FILE_BYTES, Channel, check_size
+from brinell.recordings.units import acceleration_unit
 
 Fields = dict[str, Any]
 
 _LISTED = 24
-_TO_M_S2 = {"mm/s2": 1e-3, "cm/s2": 1e-2, "in/s2": 0.0254, "ft/s2": 0.3048}
-_OTHER_QUANTITY = re.compile(
-    r"(m|mm|um|in)/s(ec)?|ips|m|mm|[u\u00b5\u03bc]m|mils?|k?n|k?pa|db.*|rpm"
-)
 
 
 class Signal(NamedTuple):
@@ -133,32 +129,22 @@ def signal_of(chosen: list[Channel], given: Fields, defaults: Fields) -> Signal:
         rates = {c.sample_rate_hz or defaults.get("sample_rate_hz") for c in chosen}
         if len(rates) > 1 or None in rates:
             raise InvalidInputError(
-                "the sample rate is missing: the file states none, or two that differ; give it as "
-                "sample_rate_hz (--sample-rate)"
+                "the sample rate is missing: the file states none, or two that differ, or times "
+                "that are not in seconds; give it as sample_rate_hz (--sample-rate)"
             )
         fields["sample_rate_hz"] = rates.pop()
     if "unit" not in fields:
-        scaled = "scale" in fields or defaults.get("scale", 1) != 1
-        units = {_unit_of(channel, defaults.get("unit", "g"), scaled=scaled) for channel in chosen}
+        units = {acceleration_unit(each.stated_unit, each.name, each.number) for each in chosen}
         if len(units) > 1:
             raise InvalidInputError("the chosen channels differ in their units")
-        fields["unit"], factor = units.pop()
+        unit, factor = units.pop()
         samples = samples if factor == 1 else samples * factor
+        if unit is None or (unit == "unknown" and (defaults | fields).get("scale", 1) != 1):
+            unit = defaults.get("unit", "g")  # unstated, or volts or counts with their scale
+        elif unit != "unknown" and "scale" in defaults:
+            fields.setdefault("scale", 1)  # A point's scale is for its raw samples.
+        fields["unit"] = unit
     return Signal(samples, fields)
-
-
-def _unit_of(channel: Channel, default: str, *, scaled: bool) -> tuple[str, float]:
-    unit = spell_unit(channel.stated_unit or default)
-    if unit in ("g", "mg", "m/s2"):
-        return unit, 1
-    if unit in _TO_M_S2:
-        return "m/s2", _TO_M_S2[unit]
-    if _OTHER_QUANTITY.fullmatch(unit):
-        raise InvalidInputError(
-            f"channel {channel.number} is in {quote(channel.stated_unit)}, which is not an "
-            "acceleration; if the file is wrong, give the unit"
-        )
-    return default if scaled else "unknown", 1  # volts or counts
 
 
 def read_signal(

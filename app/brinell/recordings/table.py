@@ -1,6 +1,7 @@
 """Tables with named columns, such as manifests and fleet lists."""
 
 import csv
+import difflib
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -8,8 +9,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
-from brinell.errors import BrinellError, InvalidInputError, TooLargeError
-from brinell.recordings.cells import SEPARATORS, encoding_of, read_number, reading, workbook_sheets
+from brinell.errors import BrinellError, InvalidInputError, TooLargeError, quote
+from brinell.recordings.cells import SEPARATORS, decoded, read_number, reading, workbook_sheets
 
 MAX_ROWS = 200_000
 _TITLE_ROWS = 100
@@ -24,8 +25,8 @@ class Row(NamedTuple):
 
 def read_table(
     data: bytes, required: set[str], numbers: Mapping[str, tuple[float, float]]
-) -> list[Row]:
-    """Read a CSV or xlsx table, from its first row that names the required columns.
+) -> tuple[set[str], list[Row]]:
+    """The columns and rows of a CSV or xlsx table, from the row that names the required ones.
 
     ``numbers`` gives the numeric columns, each with its plausible range.
     """
@@ -35,14 +36,24 @@ def read_table(
             for _, cells in islice(rows, _TITLE_ROWS):
                 names = [re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_") for cell in cells]
                 if required <= set(names):
-                    return list(_body(rows, names, numbers))
+                    return set(filter(None, names)), list(_body(rows, names, numbers))
     raise InvalidInputError(f"no row names the columns {', '.join(sorted(required))}")
+
+
+def refuse_near_misses(unknown: Iterable[str], absent: set[str]) -> None:
+    """A column called "units" would be passed over as a note, and the unit taken as g."""
+    for name in unknown:
+        if meant := difflib.get_close_matches(name[:60], absent, 1, 0.65):
+            raise InvalidInputError(
+                f"the column {quote(name)} looks like {meant[0]}; rename it to that, or to "
+                "something else if it is only a note"
+            )
 
 
 def _readings(data: bytes) -> list[Callable[[], Iterable[list[Any]]]]:
     if data.startswith(b"PK\x03\x04"):
         return [rows.copy for rows in workbook_sheets(data).values()]
-    text = data.decode(encoding_of(data))
+    text = decoded(data)[0]
 
     def split_by(separator: str) -> Callable[[], Iterable[list[Any]]]:
         lines = io.StringIO(text, newline="")
@@ -77,7 +88,7 @@ def _body(
 
 def _text(value: Any) -> str:
     whole = isinstance(value, float) and value.is_integer()
-    text = str(int(value) if whole else value).strip()
+    text = re.sub(r"[\r\n\t\u00a0]+", " ", str(int(value) if whole else value)).strip()
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
 
 

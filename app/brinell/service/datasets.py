@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from brinell.diagnosis.quality import check_quality
 from brinell.errors import ConflictError, InvalidInputError, NotFoundError, quote
-from brinell.recordings.capture import Recording
+from brinell.recordings.capture import MIN_RPM, Recording
 from brinell.schema import Schema
 from brinell.store import recordings, trainings
 from brinell.store.database import Database
@@ -48,7 +48,7 @@ def check_trainable(recording: Recording) -> Recording:
             f"the recording, at a sample rate of {rate}, fails the quality check: "
             + ", ".join(quality.flags)
         )
-    if recording.capture.rpm == 0:
+    if recording.capture.rpm < MIN_RPM:
         raise InvalidInputError("rpm: a recording of a stopped machine cannot train a model")
     return recording
 

@@ -9,7 +9,7 @@ from brinell.diagnosis.opinions import gather
 from brinell.diagnosis.results import Diagnosis
 from brinell.mechanics.bearings import Bearing, orders_of
 from brinell.mechanics.simulator import simulate
-from brinell.recordings.capture import Acquisition
+from brinell.recordings.capture import MIN_RPM, Acquisition
 from brinell.schema import Name
 from brinell.service.shelf import LABORATORY, Shelf, kinematic_model
 
@@ -25,7 +25,7 @@ class DiagnosisRequest(Acquisition):
     @field_validator("rpm")
     @classmethod
     def _turns(cls, rpm: float) -> float:
-        if rpm < 1:
+        if rpm < MIN_RPM:
             raise ValueError("must be at least 1; a stopped machine cannot be diagnosed")
         return rpm
 

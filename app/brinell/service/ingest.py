@@ -1,5 +1,6 @@
 """Taking in a point's capture: diagnose it, move the state on, and store both before answering."""
 
+import hashlib
 import json
 from datetime import datetime
 from typing import Literal
@@ -17,8 +18,8 @@ from brinell.monitoring.tags import TRENDS, Tags, measured_tags, timestamp
 from brinell.recordings.capture import Capture, Rpm, SampleRate, Scale, Unit
 from brinell.schema import Schema
 from brinell.service.point_record import PointRecord, subject
-from brinell.service.points import PastTime
 from brinell.service.shelf import Shelf, kinematic_model
+from brinell.service.times import PastTime
 from brinell.settings import Settings
 from brinell.store import history
 from brinell.store.database import Database
@@ -58,7 +59,7 @@ def measure(
         measured_at=measured_at,
         rpm=capture.rpm,
         signature=(capture.sample_rate_hz, len(capture.samples), capture.calibrated),
-        digest=capture.digest(),
+        digest=hashlib.sha256(capture.samples.data).hexdigest()[:32],
         profile=Profile.of(capture),
         opinions=gather(capture, models, orders, kinematic_model()),
     )
@@ -76,7 +77,7 @@ def ingest(
     measured_at = fields.measured_at or now()
     own = fields.model_dump(exclude={"measured_at"}, exclude_none=True)
     while True:
-        capture = settings.model_copy(update=own).capture(samples)
+        capture = settings.but(**own).capture(samples)
         seen = measure(capture, measured_at, settings, shelf)
         with database.write(subject(identifier)) as connection:
             record = PointRecord.load(connection, identifier)
@@ -92,7 +93,7 @@ def _store(
     if seen.measured_at == before.measured_at or history.has_measurement(
         connection, record.slot, seen.measured_at
     ):
-        _, diagnosis, _ = observe(before.model_copy(update={"digest": ""}), record.settings, seen)
+        _, diagnosis, _ = observe(before.but(digest=""), record.settings, seen)
         return Receipt(outcome="duplicate", diagnosis=diagnosis, point=record.save())
 
     status, diagnosis, quality = observe(before, record.settings, seen)

@@ -64,19 +64,22 @@ class PointRecord:
             )
         return moved
 
-    def save(self) -> Tags:
-        """Write the point, and return its tags as they stand now."""
+    def columns(self) -> dict[str, Any]:
         self.tags |= status_tags(self.status, self.settings)
         stale_at = None
         if received_at := self.tags["received_at"]:
             allowance = timedelta(seconds=self.settings.stale_after_s)
             stale_at = datetime.fromisoformat(received_at) + allowance
-        points.save(
-            self.connection,
-            self.tags["id"],
-            stale_at=stale_at,
-            settings=self.settings.model_dump_json(),
-            status=self.status.model_dump_json(exclude_defaults=True),
-            tags=json.dumps(self.tags),
-        )
-        return self.tags | quality_tags("stale") if stale_at and stale_at < now() else self.tags
+        return {
+            "stale_at": stale_at,
+            "settings": self.settings.model_dump_json(),
+            "status": self.status.model_dump_json(exclude_defaults=True),
+            "tags": json.dumps(self.tags),
+        }
+
+    def save(self) -> Tags:
+        """Write the point, and return its tags as they stand now."""
+        columns = self.columns()
+        points.save(self.connection, {self.tags["id"]: columns})
+        stale = columns["stale_at"] and columns["stale_at"] < now()
+        return self.tags | quality_tags("stale") if stale else self.tags

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from brinell.errors import InvalidInputError, StorageFullError, UnavailableError
 from brinell.settings import Settings
 from brinell.store.tables import REVISION
 
+_LONGEST_WAIT_S = 10
 _POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
 
 
@@ -45,7 +46,7 @@ class Database:
             connect_args={"timeout": 30} if self.path else _POSTGRES_OPTIONS,
         )
         # SQLite makes a second writer sleep and retry; a lock hands over at once.
-        self._writer = threading.Lock() if self.path else nullcontext()
+        self._writer = threading.Lock()
         if self.path:
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
 
@@ -86,7 +87,7 @@ class Database:
 
         Writers of one subject take turns, and a writer of ``everything`` is the only one.
         """
-        with self._writer, self._explained(), self.engine.begin() as connection:
+        with self._turn(), self._explained(), self.engine.begin() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
@@ -94,6 +95,16 @@ class Database:
                 locks += [f"pg_advisory_xact_lock({lock_id(each)})" for each in sorted(subjects)]
                 connection.exec_driver_sql(f"SELECT {', '.join(locks)}")
             yield connection
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if self.path and not self._writer.acquire(timeout=_LONGEST_WAIT_S):
+            raise UnavailableError("the database is busy with a long change; try again shortly")
+        try:
+            yield
+        finally:
+            if self.path:
+                self._writer.release()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -38,19 +38,26 @@ def all_settings(connection: sa.Connection) -> Sequence[Row]:
     return connection.execute(query).all()
 
 
-def reserve(connection: sa.Connection, identifier: str) -> int:
-    """Give a new name the next slot. The caller holds the lock on the fleet."""
-    slot: int = (connection.scalar(sa.select(sa.func.max(points.c.slot))) or 0) + 1
-    connection.execute(points.insert().values(slot=slot, id=identifier, revision=0))
-    return slot
+def reserve(connection: sa.Connection, identifiers: list[str]) -> dict[str, int]:
+    """Each name's slot; a new name gets the next. The caller holds the lock on the fleet."""
+    former = sa.select(points.c.id, points.c.slot)
+    former = former.filter_by(id=identifiers[0]) if len(identifiers) == 1 else former.where(~_LIVE)
+    slots = dict(connection.execute(former).tuples().all())
+    last = connection.scalar(sa.select(sa.func.max(points.c.slot))) or 0
+    new = enumerate([name for name in identifiers if name not in slots], start=last + 1)
+    if rows := [{"slot": slot, "id": name, "revision": 0} for slot, name in new]:
+        connection.execute(points.insert(), rows)
+    slots |= {row["id"]: row["slot"] for row in rows}
+    return {name: slots[name] for name in identifiers}
 
 
-def save(connection: sa.Connection, identifier: str, **values: Any) -> None:
+def save(connection: sa.Connection, columns_by_id: dict[str, dict[str, Any]]) -> None:
     """Call this last: the counter stays locked until the commit, which keeps revisions in order."""
     revision = connection.scalar(_NEXT_REVISION)
     if revision is None:
         connection.execute(counters.insert().values(name="points", value=(revision := 1)))
-    connection.execute(_UPDATE, {"point": identifier, "revision": revision, **values})
+    rows = [{"point": name, "revision": revision, **row} for name, row in columns_by_id.items()]
+    connection.execute(_UPDATE, rows)
 
 
 def changed(connection: sa.Connection, after: int) -> Sequence[Row]:

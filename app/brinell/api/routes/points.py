@@ -10,11 +10,12 @@ from brinell.api.routes.parameters import Number
 from brinell.monitoring.point import PointSettings
 from brinell.monitoring.tags import MAX_POINTS
 from brinell.schema import Name
-from brinell.service import history
+from brinell.service import fleet_table, history
 from brinell.service.datasets import RecordingInfo
 from brinell.service.history import Event, Labelling, StoredCapture, Trend
 from brinell.service.ingest import CaptureFields, Receipt, ingest
-from brinell.service.points import Note, PastTime, Repair
+from brinell.service.points import Note, Repair
+from brinell.service.times import PastTime
 
 _MAX_FLEET_BYTES = 2**25
 _POINT = gives(POINT_SCHEMA)
@@ -151,14 +152,16 @@ async def label_capture(request: Request, id: Name, capture: Number) -> Response
 def export_fleet(request: Request) -> Response:
     """Every point's settings as CSV."""
     headers = {"Content-Disposition": 'attachment; filename="fleet.csv"'}
-    table = runtime_of(request).points.export_table().encode("utf-8-sig")
+    table = fleet_table.export_table(runtime_of(request).database).encode("utf-8-sig")
     return Response(table, media_type="text/csv", headers=headers)
 
 
 @router.post("/fleet", openapi_extra=takes("file"))
-async def import_fleet(request: Request) -> dict[str, int]:
+async def import_fleet(request: Request) -> fleet_table.Imported:
     """Create or change the points in a CSV or xlsx table: all of them, or none."""
-    points = runtime_of(request).points
+    runtime = runtime_of(request)
     return await with_body(
-        request, lambda body: points.import_table(body.file()[0]), limit=_MAX_FLEET_BYTES
+        request,
+        lambda body: fleet_table.import_table(runtime.database, runtime.points, body.file()[0]),
+        limit=_MAX_FLEET_BYTES,
     )

@@ -45,9 +45,9 @@ function fleetPage() {
   }
 
   async function importTable(fields) {
-    const { created, updated } = await api("POST", "v1/fleet", multipart(fields));
+    const { created, updated, ignored_columns: ignored } = await api("POST", "v1/fleet", multipart(fields));
     refresh();
-    return `Imported: ${created} new, ${updated} updated.`;
+    return `Imported: ${created} new, ${updated} updated.${ignored.length ? ` Ignored columns: ${ignored.join(", ")}.` : ""}`;
   }
 
   const status = statusArea();

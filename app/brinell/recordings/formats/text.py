@@ -9,7 +9,7 @@ import polars as pl
 
 from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError
-from brinell.recordings.cells import encoding_of
+from brinell.recordings.cells import decoded
 from brinell.recordings.channels import MAX_COLUMNS, Channel, check_size
 from brinell.recordings.formats.header import channels_under
 from brinell.recordings.formats.layout import CLOCK, SPACES, Layout, find_layout, first_data_row
@@ -19,10 +19,9 @@ _SAMPLES_IN_A_ROW = 255
 
 
 def read_text(data: bytes) -> list[Channel]:
-    # The head is cut at a whole character, also of two bytes.
-    encoding = encoding_of(data[:_HEAD_BYTES].rstrip(bytes(range(128, 256))))
-    if encoding not in ("ascii", "utf_8"):
-        data = data.decode(encoding, "replace").encode()
+    # A large file is not decoded if its head, cut at a whole character, is UTF-8 already.
+    if decoded(data[:_HEAD_BYTES].rstrip(bytes(range(128, 256))))[1] != "utf-8":
+        data = decoded(data)[0].encode()
     data = data.removeprefix(b"\xef\xbb\xbf")
     if b"\n" not in data[:_HEAD_BYTES]:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -2,8 +2,6 @@
 
 import io
 import re
-import struct
-import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -19,9 +17,7 @@ from brinell.recordings.channels import (
     with_axes,
 )
 from brinell.recordings.formats.header import RATE_NAME, STEP_NAME
-
-_MAX_DEPTH = 16
-_COMPRESSED = 15
+from brinell.recordings.formats.mat_structure import MAX_DEPTH, check_structure
 
 
 def read_numpy(data: bytes) -> list[Channel]:
@@ -32,7 +28,7 @@ def read_numpy(data: bytes) -> list[Channel]:
 def read_mat(data: bytes) -> list[Channel]:
     import scipy.io
 
-    _check_inflated_size(data)
+    check_structure(data)
     variables = scipy.io.loadmat(io.BytesIO(data), simplify_cells=True)
     return _channels(_leaves("", {k: v for k, v in variables.items() if not k.startswith("__")}))
 
@@ -59,24 +55,10 @@ def read_hdf5(data: bytes) -> list[Channel]:
     return _channels(_leaves("", {k.replace("/", "."): v for k, v in variables.items()}))
 
 
-def _check_inflated_size(data: bytes) -> None:
-    order, offset, total = "<" if data[126:128] == b"IM" else ">", 128, 0
-    while offset + 8 <= len(data):
-        kind, size = struct.unpack_from(f"{order}II", data, offset)
-        if kind == _COMPRESSED:
-            inflater = zlib.decompressobj()
-            for start in range(offset + 8, offset + 8 + size, 2**14):
-                total += len(
-                    inflater.decompress(data[start : min(start + 2**14, offset + 8 + size)])
-                )
-                check_size(total)
-        offset += 8 + size
-
-
 def _leaves(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
     """Walk structs, records and cells down to plain arrays."""
-    if depth > _MAX_DEPTH:
-        raise InvalidInputError(f"the file nests its variables more than {_MAX_DEPTH} deep")
+    if depth > MAX_DEPTH:
+        raise InvalidInputError(f"the file nests its variables more than {MAX_DEPTH} deep")
     if isinstance(value, np.ndarray) and value.dtype.names:
         value = {field: value[field] for field in value.dtype.names}
     elif isinstance(value, list) or getattr(value, "dtype", None) == np.dtype(object):

@@ -5,22 +5,24 @@ import statistics
 from itertools import pairwise
 
 from brinell.diagnosis.baseline import Profile, Reference
-from brinell.monitoring.point import Band, PointSettings, Sample
+from brinell.monitoring.point import Band, Level, PointSettings, Sample, Signature
 
 BAND_RATIO = 1.1
 """From one band's speed to the next; a band serves 5% to either side."""
 MAX_BANDS = 48
 STOPPED_RATIO = 0.1
+LOUDER_RATIO = 2.0
 CONFIRMATIONS = 3
+_LASTING = 12
+"""So many loud captures in a row are no longer a burst."""
+_START_RATIO = 3.0
 _KEPT_SAMPLES = 64
 # Before a running level is known, in g: no motor is as quiet as the first; a sensor's own noise is
 # featureless and below the second; and it may be, with a cheap sensor, up to the third.
 _SILENT_G, _NOISE_G, _MAYBE_NOISE_G = 0.002, 0.01, 0.03
 
-Signature = tuple[float, int, bool]
 
-
-def find_band(bands: list[Band], rpm: float, signature: Signature) -> Band | None:
+def find(bands: list[Band], rpm: float, signature: Signature) -> Band | None:
     def distance(band: Band) -> float:
         return abs(math.log(rpm / band.rpm, BAND_RATIO))
 
@@ -28,7 +30,7 @@ def find_band(bands: list[Band], rpm: float, signature: Signature) -> Band | Non
     return min(near, key=distance, default=None)
 
 
-def new_band(settings: PointSettings, rpm: float, signature: Signature) -> Band:
+def new(settings: PointSettings, rpm: float, signature: Signature) -> Band:
     """Bands are centred on the point's own speed, so that its wander stays within one."""
     steps = round(math.log(rpm / settings.rpm, BAND_RATIO))
     return Band(rpm=settings.rpm * BAND_RATIO**steps, signature=signature)
@@ -43,10 +45,33 @@ def is_stopped(bands: list[Band], profile: Profile, rpm: float, signature: Signa
     return profile.rms < STOPPED_RATIO * band.rms * min(1, rpm / band.rpm) ** 2
 
 
-def dwarfs(profile: Profile, band: Band) -> bool:
-    """Whether a capture suggests that the band has learnt a machine that was switched off."""
-    doubtful = band.reference is None or band.maybe_silence
-    return doubtful and 0 < band.rms < STOPPED_RATIO * profile.rms
+def loudness(bands: list[Band], profile: Profile, rpm: float, signature: Signature) -> float | None:
+    """The level over the most that the nearest frozen baseline explains, at a speed without one."""
+    known = [band for band in bands if band.reference and band.signature == signature]
+    if not known:
+        return None
+    band = min(known, key=lambda band: abs(math.log(rpm / band.rpm)))
+    return None if _may_be_silence(band) else profile.rms / band.rms / max(1, rpm / band.rpm) ** 2
+
+
+def accepted_db(accepted: Level, part: str, band: Band | None, rpm: float) -> float:
+    """How strong an accepted fault's lines may be here. They grow as the speed squared, at most."""
+    most = accepted.db + 40 * math.log10(max(1, rpm / accepted.rpm))
+    return min(most, band.lines_db.get(part, most)) if band and band.reference else most
+
+
+def _may_be_silence(band: Band) -> bool:
+    return band.signature[2] and band.rms < (_MAYBE_NOISE_G if band.featureless else _NOISE_G)
+
+
+def captures_to_doubt(band: Band, profile: Profile) -> int | None:
+    """How many captures this loud would show that the band was learnt with the machine off."""
+    if not band.rms or profile.rms < _START_RATIO * band.rms:
+        return None
+    dwarfed = band.rms < STOPPED_RATIO * profile.rms
+    if _may_be_silence(band) or (dwarfed and band.featureless and not band.signature[2]):
+        return CONFIRMATIONS
+    return _LASTING if dwarfed and not band.reference else None
 
 
 def learn(band: Band, sample: Sample) -> Band:
@@ -73,8 +98,10 @@ def _with_samples(band: Band, samples: list[Sample], count: int) -> Band:
     # One capture of a knock must not make all that follow look stopped.
     levels = [sample.profile.rms for sample in samples]
     rms = statistics.median(levels) if len(levels) >= CONFIRMATIONS else 0
-    changes = {"samples": samples, "count": count, "lines_db": lines_db, "rms": rms}
-    return band.model_copy(update=changes)
+    featureless = 2 * sum(sample.profile.is_featureless() for sample in samples) > len(samples)
+    return band.but(
+        samples=samples, count=count, lines_db=lines_db, rms=rms, featureless=featureless
+    )
 
 
 def progress(band: Band, settings: PointSettings) -> float:
@@ -85,13 +112,7 @@ def progress(band: Band, settings: PointSettings) -> float:
     return min(band.count / settings.baseline_captures, by_time, 1)
 
 
-def frozen(band: Band) -> Band:
-    profiles = [sample.profile for sample in band.samples]
-    featureless = 2 * sum(profile.is_featureless() for profile in profiles) > len(profiles)
-    maybe_silence = featureless and (band.rms < _MAYBE_NOISE_G or not band.signature[2])
-    changes = {
-        "reference": Reference.learn(profiles),
-        "samples": [],
-        "maybe_silence": maybe_silence,
-    }
-    return band.model_copy(update=changes)
+def frozen_if_ready(band: Band, settings: PointSettings) -> Band:
+    if not band.samples or progress(band, settings) < 1:
+        return band
+    return band.but(reference=Reference.learn([each.profile for each in band.samples]), samples=[])

@@ -1,0 +1,43 @@
+"""What an operator does to a measuring point's status."""
+
+from datetime import datetime
+
+from brinell.errors import ConflictError
+from brinell.monitoring.causes import CHANGES, FAULTS
+from brinell.monitoring.machine import settle
+from brinell.monitoring.point import PointSettings, Status
+
+
+def accept(status: Status, settings: PointSettings) -> Status:
+    """Take the machine as it is now for its normal. Velocity zones still apply."""
+    if status.state == "alarm":
+        raise ConflictError("an alarm cannot be accepted; it clears when a repair is recorded")
+    if not any(map(status.is_on, (*FAULTS, *CHANGES))):
+        raise ConflictError("there is no standing fault or change to accept")
+    standing = {fault: status.levels.get(fault) for fault in FAULTS if status.is_on(fault)}
+    # Frozen baselines describe the machine as it was, so those are learnt again.
+    bands = [band.but(named_at_db={}) for band in status.bands if not band.reference]
+    calm = status.without(*FAULTS, *CHANGES, "grown", "level")
+    return settle(calm.but(bands=bands, accepted=status.accepted | standing), settings)
+
+
+def repair(status: Status, at: datetime | None) -> Status:
+    """Clear everything and start a new baseline, from captures measured after ``at``."""
+    if at and status.since and status.state in ("warning", "alarm") and at < status.since:
+        raise ConflictError(f"the {status.state} was raised after repaired_at, at {status.since}")
+    kept = status.model_dump(include={"quality", "measured_at", "digest"})
+    return Status(**kept, repaired_at=at)
+
+
+def reconfigure(status: Status, old: PointSettings, new: PointSettings) -> Status:
+    """Forget what cannot be compared under the new settings, and the warnings that rested on it."""
+    rescaled = (old.unit, old.scale) != (new.unit, new.scale)
+    doubtful: list[str] = []
+    if rescaled:
+        status, doubtful = status.but(bands=[]), [*CHANGES]
+    if rescaled or old.bearing != new.bearing:
+        bands = [band.but(lines_db={}, named_at_db={}) for band in status.bands]
+        status = status.but(bands=bands, accepted={}, levels={})
+    if (old.bearing, old.model) != (new.bearing, new.model):
+        doubtful += FAULTS
+    return settle(status if status.state == "alarm" else status.without(*doubtful), new)
