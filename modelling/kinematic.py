@@ -15,7 +15,7 @@ from joblib import Parallel, delayed
 from modelling.corpus import LABORATORIES, cut, records
 from modelling.machines import Run, random_geometry, random_run, spread
 
-SIMULATED_RUNS = 5000
+SIMULATED_RUNS = 7000
 _DRAWS = {"CWRU": 1, "MFS": 3, "HIT": 8}
 """From each 2 s capture, so that the laboratories weigh about alike."""
 _EASY_KEPT = 0.2
@@ -66,7 +66,11 @@ def _rows(run: Run, fold: int, seed: int) -> Rows:
     tallest = [
         np.maximum(column(f"{k}_first"), column(f"{k}_second")) for k in ("whitened", "plain")
     ]
-    height = np.where((tallest[0] > 2.8) & (tallest[1] > 4.5), np.maximum(height, 2.1), height)
+    few = (tallest[0] > 2.8) & (tallest[1] > 4.5)
+    deep = (np.minimum(column("plain_first"), column("plain_second")) > 3.5) & (
+        column("plain_depth") > -4.5
+    )
+    height = np.where(few | deep, np.maximum(height, 2.1), height)
     by_cage = (column("whitened_cage_lines") > 2.3) & (column("whitened_kurtosis") > 1.3)
     by_cage &= column("is_ball") > 0
     # A defect that leaves no trace would teach the model to name faults on no evidence. And most

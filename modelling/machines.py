@@ -40,10 +40,11 @@ def random_machine(random: np.random.Generator, rate_hz: float, rpm: float) -> M
     def maybe(chance: float, low: float, high: float) -> float:
         return spread(random, low, high) if random.random() < chance else 0.0
 
+    steadiness = 0.02 if random.random() < 0.3 else 1  # Whitening all but erases a steady defect.
     from_a_drive = rpm / 60 * random.integers(1, 4) * random.uniform(1.005, 1.04)
     return Machine(
         resonances_hz=tuple(
-            spread(random, 700, 0.42 * rate_hz) for _ in range(random.integers(1, 5))
+            spread(random, 700, 0.42 * rate_hz) for _ in range(random.choice([1, 1, 2, 3, 4]))
         ),
         damping=spread(random, 0.015, 0.1),
         noise_g=1,
@@ -51,8 +52,9 @@ def random_machine(random: np.random.Generator, rate_hz: float, rpm: float) -> M
         mains_hz=random.choice([50, 60, from_a_drive], p=[0.4, 0.4, 0.2]),
         mains_g=maybe(0.5, 0.03, 0.5),
         shaft_modulation=maybe(0.6, 0.05, 0.7),
-        slip=spread(random, 0.0002, 0.015),
-        wander=spread(random, 5e-5, 0.003),
+        slip=steadiness * spread(random, 0.0002, 0.015),
+        wander=steadiness * spread(random, 5e-5, 0.003),
+        scatter=steadiness * random.uniform(0.05, 0.4),
         mains_modulation=maybe(0.25, 0.05, 0.6),
         buzz_g=maybe(0.15, 0.2, 2),
         knock_g=maybe(0.4, 0.2, 3),
@@ -60,12 +62,13 @@ def random_machine(random: np.random.Generator, rate_hz: float, rpm: float) -> M
         rattle_g=maybe(0.25, 0.2, 2),
         whine_g=maybe(0.5, 0.3, 5),
         whine_hz=spread(random, 500, 0.4 * rate_hz),
+        hum_g=maybe(0.3, 0.5, 4),
         unbalance=maybe(0.5, 0.1, 1),
         hiss=spread(random, 0.1, 3),
         load_zone=spread(random, 0.35, 4),
-        ball_spread=maybe(0.6, 0.05, 0.7),
+        ball_spread=steadiness * maybe(0.6, 0.05, 0.7),
         roughness=maybe(0.6, 0.1, 0.35),
-        tumbling=random.random(),
+        tumbling=steadiness * random.random(),
     )
 
 

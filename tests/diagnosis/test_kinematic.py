@@ -19,7 +19,7 @@ def ask(samples, **fields):
     [(5000, 6000, 1), (12800, 300, 6), (100_000, 1480, 1), (25600, 2970, 12)],
 )
 def test_names_the_part_across_rates_speeds_and_units(condition, rate, rpm, seconds):
-    machine = Machine(resonances_hz=(0.2 * rate, 0.3 * rate), shaft_g=0.02 * (1800 / rpm) ** 2)
+    machine = Machine((0.2 * rate, 0.3 * rate), damping=0.12, shaft_g=0.02 * (1800 / rpm) ** 2)
     signal = brinell.simulate(
         condition, rpm=rpm, bearing="6205", sample_rate_hz=rate, seconds=seconds, machine=machine
     )

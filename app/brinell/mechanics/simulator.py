@@ -48,12 +48,16 @@ class Machine:
     whine_g: float = 0.0
     whine_hz: float = 1800.0
     """A gear, slot or drive tone, with sidebands at the shaft's and twice the mains frequency."""
+    hum_g: float = 0.0
+    """A forest of shaft and mains harmonics and their sums, which beat against each other."""
     unbalance: float = 0.0
     """How deeply a rotating load modulates the outer race's strikes."""
     hiss: float = 0.3
     """The noise between the resonances, over that at their peaks."""
     load_zone: float = 0.7
     """Stribeck's factor: 0.5 loads half the circle, and above 1 all of it."""
+    scatter: float = 0.2
+    """The random deviation of a strike's strength, as a share of it."""
     ball_spread: float = 0.0
     """How much the balls differ in how hard they strike a race."""
     roughness: float = 0.0
@@ -171,6 +175,17 @@ def _disturbances(
         at = random.uniform(turns[0], turns[-1], 1 + random.poisson(20 * time[-1]))
         force = _impulses(at, np.exp(random.standard_normal(len(at))), turns)
         signal += machine.rattle_g * _ring(force, response)
+    if machine.hum_g:
+        shaft_hz, count = (turns[-1] - turns[0]) / time[-1], random.integers(8, 60)
+        hz = (
+            random.integers(10, 120, count) * shaft_hz
+            + random.integers(-3, 4, count) * 2 * machine.mains_hz
+        )
+        hz += (random.random(count) < 0.3) * random.uniform(0, shaft_hz, count)
+        lines = np.zeros(len(response), complex)
+        strength = np.exp(random.standard_normal(count) + 2j * np.pi * random.random(count))
+        lines[np.rint(abs(hz) * time[-1]).astype(int) % (len(lines) - 1) + 1] = strength
+        signal += machine.hum_g * _ring(scipy.fft.irfft(lines, len(time)), 0.3 + abs(response))
     if machine.whine_g:
         sway = 1 + _harmonics(turns, random.uniform(0, 0.5), 8, random)
         sway += _harmonics(2 * machine.mains_hz * time, random.uniform(0, 0.5), 3, random)
@@ -187,7 +202,7 @@ def _strikes(
     slip = machine.slip + (0.08 * machine.tumbling**3 if part == "ball" else 0)
     gaps = (1 + slip * random.standard_normal(count)) / order
     at = turns[0] + np.cumsum(gaps) - random.random() / order
-    strength = np.exp(0.2 * random.standard_normal(count))
+    strength = np.exp(machine.scatter * random.standard_normal(count))
     angle = 2 * np.pi * ((orders.ftf if part == "ball" else 1) * at + random.random())
     if part == "outer_race":
         strength *= 1 + machine.unbalance * np.cos(angle)
