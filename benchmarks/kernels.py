@@ -4,11 +4,11 @@ import brinell
 import EntropyHub
 import numba
 import numpy as np
-import scipy.fft
 from brinell.diagnosis.kinematic import ask_kinematic
+from brinell.dsp.cosine import cosine_spectrum
 from brinell.dsp.dispersion import rcmde_of_rows
 from brinell.dsp.jit import aligned_zeros
-from brinell.dsp.vmd import cosine_spectrum, decompose
+from brinell.dsp.vmd import decompose
 from brinell.mechanics.bearings import orders_of
 from brinell.recordings.capture import Capture
 from brinell.service.shelf import kinematic_model
@@ -121,10 +121,9 @@ def limit_rows():
     operands = aligned_zeros(3 * 2048, np.float32).reshape(3, -1)
     operands += 1.5
     codes = np.random.default_rng(0).integers(1296, size=2048).astype("u2")
-    vmd, divisions, transforms, entropy, increments = race(
+    vmd, divisions, entropy, increments = race(
         each(lambda group: decompose(cosine_spectrum(group), 4, 2000.0), groups),
         lambda: divide(operands, 4 * sweeps),
-        lambda: (each(cosine_spectrum, groups)(), each(scipy.fft.idct, modes)()),
         each(rcmde_of_rows, modes),
         lambda: increment(codes, np.zeros(1296, "u4"), 80 * len(windows)),
         rounds=20,
@@ -133,8 +132,8 @@ def limit_rows():
         (
             "VMD",
             vmd,
-            divisions + transforms,
-            f"One division for each line, mode and sweep ({sweeps / len(windows):.0f} sweeps), and the five transforms",
+            divisions,
+            f"One division for each line, mode and sweep ({sweeps / len(windows):.0f} sweeps), and nothing else",
         ),
         (
             "RCMDE of four modes",

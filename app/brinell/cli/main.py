@@ -1,5 +1,6 @@
 """The ``brinell`` command."""
 
+import gc
 import os
 import sys
 
@@ -46,6 +47,7 @@ def main() -> None:
     # The matrices are small, work is spread over threads already, and sums keep one order.
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
     try:
         app(prog_name="brinell")
     except (BrinellError, OSError) as error:

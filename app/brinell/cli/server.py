@@ -52,6 +52,7 @@ def run(settings: Settings) -> None:
         except OSError as error:
             raise InvalidInputError(f"the TLS certificate or key is not usable: {error}") from None
         gc.freeze()  # What is loaded by now stays, and need not be searched at each collection.
+        gc.set_threshold(2000)
         listener.listen(config.backlog)
         _announce(settings, listener.getsockname()[1], runtime)
         uvicorn.Server(config).run([listener])

@@ -34,9 +34,8 @@ def as_floats(values: ArrayLike, *, name: str, shape: tuple[str, ...]) -> Array:
     array = np.array(
         array, "f4" if single else "f8", order="C", copy=None if array.flags.writeable else True
     )
-    finite = np.isfinite(array)
-    if not finite.all():
-        where = np.argwhere(~finite)[0]
+    if not np.isfinite(array).all():
+        where = np.argwhere(~np.isfinite(array))[0]
         cause = "NaN" if np.isnan(array[tuple(where)]) else "an infinite value"
         raise InvalidInputError(f"{name} holds {cause} at index {', '.join(map(str, where))}")
     return array

@@ -76,8 +76,8 @@ def _similarity(vectors: Array) -> float:
 def _row_similarity(vectors: Array, first: int, squares: Array) -> float:
     real = vectors.dtype.type
     squares[:] = 0
-    for member in vectors:
-        own = member[first]
+    for index in range(len(vectors)):  # Iterating over the rows would forget that they are dense.
+        member, own = vectors[index], vectors[index, first]
         for i in range(len(squares)):
             square = (member[uint64(first + 1 + i)] - own) ** 2
             squares[i] = square if square > squares[i] else squares[i]

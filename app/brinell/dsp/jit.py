@@ -30,7 +30,10 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Compile a kernel's helper that allocates nothing, so that its slices cost no refcounts."""
+    """Compile a kernel's helper whose slices cost no reference counts.
+
+    It must neither allocate an array nor return one, which its caller would then free.
+    """
     return cast(Function, numba.njit(_nrt=False, **_OPTIONS)(function))
 
 

@@ -149,6 +149,7 @@ def _define(python_operator: Any, on_integers: str, on_floats: str = "") -> None
 
 
 _define(operator.add, "add", "fadd")
+_define(operator.sub, "sub", "fsub")
 _define(operator.mul, "mul", "fmul")
 _define(operator.and_, "and_")
 _define(operator.or_, "or_")

@@ -7,10 +7,10 @@ whole iteration runs on N real numbers a mode, with no complex arithmetic and no
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fftpack
 from numpy.typing import ArrayLike
 
 from brinell.dsp.arrays import Array, as_floats, check_count, check_positive
+from brinell.dsp.cosine import cosine_spectrum, into_signals
 from brinell.dsp.jit import WORD, aligned_zeros, inner, kernel
 from brinell.errors import InvalidInputError
 
@@ -96,13 +96,6 @@ def _checked(
     return found, centers
 
 
-def cosine_spectrum(signals: Array) -> Array:
-    """The orthonormal DCT-II of the last axis; of N lines, line i is at i / 2N cycles a sample."""
-    # The same transform as scipy.fft's, without a dispatch that costs a third as much again.
-    spectra: Array = scipy.fftpack.dct(signals, norm="ortho")
-    return spectra
-
-
 def decompose(
     spectra: Array,
     modes: int,
@@ -119,7 +112,7 @@ def decompose(
     found, centers, energies = _solve(
         spectra, lines or spectra.shape[2], modes, alpha, tolerance, max_sweeps
     )
-    return scipy.fftpack.idct(found, norm="ortho", overwrite_x=True), centers, energies
+    return into_signals(found), centers, energies
 
 
 @kernel
@@ -128,7 +121,7 @@ def _solve(
 ) -> tuple[Array, Array, Array]:
     windows, channels, length = spectra.shape
     real = spectra.dtype.type
-    found = np.zeros((windows, count, channels, length), spectra.dtype)
+    found = np.empty((windows, count, channels, length), spectra.dtype)
     centers = np.empty((windows, count))
     energies = np.zeros((windows, count, channels))
 
@@ -140,8 +133,7 @@ def _solve(
     frequencies, residual, modes = rows[0], rows[1], rows[2:]
     stretch = np.sqrt(alpha)
     for channel in range(channels):
-        for line in range(lines):
-            frequencies[channel * width + line] = line * (stretch / (2 * length))
+        _ramp(frequencies[channel * width :][:lines], real(stretch / (2 * length)))
     center = np.empty(count)
 
     for window in range(windows):
@@ -164,12 +156,19 @@ def _solve(
                 mode = modes[k, channel * width : channel * width + lines]
                 mode[0] /= _FIRST_LINE
                 energy = _rescale(mode, real(size), found[window, rank, channel])
+                found[window, rank, channel, lines:] = 0
                 energies[window, rank, channel] = np.float64(energy) * size * size
     return found, centers, energies
 
 
 # The orthonormal transform shrinks line 0 by this much against the mirrored signal's spectrum.
 _FIRST_LINE = np.sqrt(2.0)
+
+
+@inner
+def _ramp(values: Array, step: float) -> None:
+    for i in range(len(values)):
+        values[i] = values.dtype.type(np.int32(i)) * step
 
 
 @inner

@@ -11,8 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from brinell.dsp.arrays import Array, as_floats, check_count
+from brinell.dsp.cosine import cosine_spectrum
 from brinell.dsp.dispersion import SCALES
-from brinell.dsp.vmd import cosine_spectrum
 from brinell.errors import InvalidInputError
 from brinell.learning.recipes import Recipe
 from brinell.learning.tuning import Optimizer, Problem, Search, fit_calibrated, stretches, tune

@@ -5,10 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
-from scipy.fft import idct
 from scipy.special import entr
 
 from brinell.dsp.arrays import Array
+from brinell.dsp.cosine import into_signals
 from brinell.dsp.dispersion import SCALES, rcmde_of_rows, running_mean
 from brinell.dsp.fuzzy import fuzzy_entropy_of_rows
 from brinell.dsp.vmd import decompose
@@ -54,7 +54,7 @@ FEATURES: dict[FeatureName, Feature] = {
         lambda parts: np.hstack([parts.centers, np.log(parts.shares + 1e-9)]), a_mode=2
     ),
     "bands": Feature(lambda parts: traits(parts.spectra)[:, :-1], a_channel=BANDS),
-    "samples": Feature(lambda parts: idct(parts.spectra, norm="ortho"), a_channel=WINDOW),
+    "samples": Feature(lambda parts: into_signals(parts.spectra.copy()), a_channel=WINDOW),
 }
 
 

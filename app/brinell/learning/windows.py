@@ -4,7 +4,7 @@ import numpy as np
 import soxr
 
 from brinell.dsp.arrays import Array
-from brinell.dsp.vmd import cosine_spectrum
+from brinell.dsp.cosine import cosine_spectrum
 from brinell.recordings.capture import Capture
 
 WINDOW = 2048
@@ -31,6 +31,6 @@ def window_spectra(capture: Capture, rate_hz: float) -> Array:
     if capture.sample_rate_hz != rate_hz:
         signals = np.stack([soxr.resample(row, capture.sample_rate_hz, rate_hz) for row in signals])
     windows = signals[:, : count * WINDOW].reshape(len(signals), count, WINDOW).swapaxes(0, 1)
-    spectra = np.ascontiguousarray(cosine_spectrum(windows))
+    spectra = cosine_spectrum(windows)
     spectra[..., 0] = spectra[..., LINES:] = 0
     return spectra

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError, quote
 from brinell.recordings.channels import check_size
 
@@ -24,6 +22,8 @@ _GROUPED = {
 
 def decoded(data: bytes) -> tuple[str, str]:
     """A file's text, and its encoding."""
+    from bs4 import UnicodeDammit
+
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     if found.unicode_markup is None or "\0" in found.unicode_markup:
         raise InvalidInputError(

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import uuid
+from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from brinell.errors import BrinellError
@@ -67,8 +68,10 @@ def work(settings: Settings, *, follow_parent: bool = False) -> NoReturn:
     """Run trainings until stopped. A stop at any moment loses at most the speeds in progress."""
     if follow_parent:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(15)  # Diagnosis goes first.
+    # Diagnosis goes first. A merely nice process would still finish its time slice.
+    with suppress(AttributeError, OSError):
+        os.nice(15)
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     worker = Worker(Database.open(settings), settings.cores())
     _logger.info("waiting for trainings")
     while True:

@@ -11,8 +11,11 @@ import sqlalchemy as sa
 
 from brinell.errors import InvalidInputError, StorageFullError, UnavailableError, quote
 from brinell.settings import Settings
-from brinell.store.tables import REVISION
+from brinell.store.tables import REVISION, metadata
 
+_VERSION = sa.Table(
+    "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
+)
 _LONGEST_WAIT_S = 10
 _POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
 
@@ -124,9 +127,9 @@ class Database:
 
     def revision(self) -> str | None:
         with self.read() as connection:
-            if not sa.inspect(connection).has_table("alembic_version"):
+            if not sa.inspect(connection).has_table(_VERSION.name):
                 return None
-            return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+            return connection.scalar(_VERSION.select())
 
     def migrate(self, target: str = REVISION) -> None:
         current = self.revision()
@@ -137,6 +140,8 @@ class Database:
                 f"the database has format {quote(current)}, from a newer release; this one "
                 f"reads up to {target}"
             )
+        if target == REVISION and self._create():
+            return
         from alembic import command, config  # Slow to import, and seldom needed.
 
         options = config.Config()
@@ -145,6 +150,16 @@ class Database:
         with self.write(everything=True) as connection:
             options.attributes["connection"] = connection
             command.upgrade(options, target)
+
+    def _create(self) -> bool:
+        """Give an empty database the current tables, which is quicker than migrating to them."""
+        with self.write(everything=True) as connection:
+            if sa.inspect(connection).has_table(_VERSION.name):
+                return False
+            metadata.create_all(connection, checkfirst=False)
+            _VERSION.create(connection)
+            connection.execute(_VERSION.insert().values(version_num=REVISION))
+            return True
 
     def close(self) -> None:
         self.engine.dispose()
