@@ -165,10 +165,10 @@ def paper_2(claims):
         for modes in (3, 4, 5, 6):
             recipe, started = (
                 TrainingOptions(recipe="mvmd-ee", modes=modes).base_recipe(),
-                time.perf_counter(),
+                time.process_time(),
             )
             recipe.extract(speeds[rpm].spectra)
-            seconds = time.perf_counter() - started
+            seconds = time.process_time() - started
             found.append(accuracy(recipe="mvmd-ee", modes=modes))
             cells.append(f"{found[-1]:.2%}, {duration(seconds)}")
         best.append(max(found))

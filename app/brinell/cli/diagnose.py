@@ -47,10 +47,12 @@ def diagnose(
     from brinell.recordings.files import read_bytes, read_signal
     from brinell.service.diagnosing import DiagnosisRequest, diagnose_samples
     from brinell.service.local import local_shelf
+    from brinell.service.shelf import ShippedShelf
     from brinell.settings import Settings
 
     check_folder(report)
-    shelf = local_shelf(Settings.load(data_dir=data_dir, database_url=database_url))
+    settings = Settings.load(data_dir=data_dir, database_url=database_url)
+    shelf = ShippedShelf() if bearing and not model else local_shelf(settings)  # or none is asked
     given = {"rpm": rpm, "sample_rate_hz": sample_rate, "unit": unit, "scale": scale}
     given |= {"bearing": bearing, "model": model, "details": report is not None}
     results: list[tuple[str, Diagnosis | str]] = []

@@ -176,7 +176,7 @@ def _disturbances(
         force = _impulses(at, np.exp(random.standard_normal(len(at))), turns)
         signal += machine.rattle_g * _ring(force, response)
     if machine.hum_g:
-        shaft_hz, count = (turns[-1] - turns[0]) / time[-1], random.integers(8, 60)
+        shaft_hz, count = (turns[-1] - turns[0]) / time[-1], int(random.integers(8, 60))
         hz = (
             random.integers(10, 120, count) * shaft_hz
             + random.integers(-3, 4, count) * 2 * machine.mains_hz

@@ -53,6 +53,9 @@ def _columns(data: bytes, layout: Layout, rows: list[list[str]], skip: int) -> d
         raise InvalidInputError("the file holds no columns of numbers")
     if layout.separator == SPACES:
         data = re.sub(rb"[ \t]+", b"\t", data).replace(b"\n\t", b"\n").removeprefix(b"\t")
+    elif "clock" not in kinds.values() and b" " in data[_HEAD_BYTES : 2 * _HEAD_BYTES]:
+        data = data.replace(f" {layout.separator}".encode(), layout.separator.encode())
+        data = data.replace(b" \r", b"\r").replace(b" \n", b"\n")  # Padding forces the slow way.
     names = [str(place) for place in range(max(kinds) + 1)]
 
     def read(numbers: type[pl.DataType]) -> pl.DataFrame:
