@@ -144,7 +144,7 @@ def table_7(claims):
 
 def verdict(gains, of):
     """A gain counts from half a point of accuracy, which is about the noise of ten runs."""
-    wins, mean = sum(gain > 0.005 for gain in gains), 100 * np.mean(gains)
+    wins, mean = sum(gain > 0.005 for gain in gains), round(100 * np.mean(gains), 1) + 0
     holds = "Holds" if 2 * wins > len(gains) else "**Does not hold**"
     return f"{holds}: ahead by over half a point in {wins} of {len(gains)} {of}, and by {mean:+.1f} points on average"
 

@@ -47,6 +47,7 @@ def page(browser):
 
 @pytest.fixture
 def own(tmp_path):
+    """Ask for it before ``page``, which polls it until it is closed."""
     with Service(tmp_path) as running:
         yield running
 
@@ -97,7 +98,7 @@ def test_diagnose_an_example_by_keyboard_and_then_a_file(page, service, tmp_path
     assert "422" in page.troubles.pop()
 
 
-def test_watch_a_fleet_and_record_a_repair(page, own, tmp_path):
+def test_watch_a_fleet_and_record_a_repair(own, page, tmp_path):
     page.goto(f"{own.url}/#fleet")
     expect(page.locator(".empty")).to_contain_text("no measuring points yet")
     look(page, "fleet-empty")
@@ -131,7 +132,7 @@ def test_watch_a_fleet_and_record_a_repair(page, own, tmp_path):
     )
 
 
-def test_upload_train_read_the_report_and_roll_back(page, own, tmp_path):
+def test_upload_train_read_the_report_and_roll_back(own, page, tmp_path):
     page.goto(f"{own.url}/#models")
     expect(page.get_by_text("Nothing has been trained here yet")).to_be_visible()
     look(page, "models-empty")
