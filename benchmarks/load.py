@@ -50,8 +50,8 @@ def hammer(url, bodies, *, kind="application/json", connections=4, seconds=5, co
     return result
 
 
-def pinned(core):
-    return [] if core is None else ["taskset", "-c", str(core)]
+def pinned(*cores):
+    return [] if None in cores else ["taskset", "-c", ",".join(map(str, cores))]
 
 
 def processes(service):

@@ -71,17 +71,17 @@ def throughput_rows(folder):
 def operation_rows(folder):
     long = [signal.tobytes() for signal in signals("cwru/ten_class.csv", 12000, 1772, LONG)]
     window = as_json(signals("cwru/ten_class.csv", 12000, 1772, 1), 12000, 1772)
-    rates = []
-    for allowed in (str(cores()[0]), ",".join(map(str, cores()[:2]))):
-        with Service(f"{folder}/scaling", prefix=pinned(allowed), start_worker=False) as own:
-            rates.append(
-                hammer(
-                    f"{own.url}/v1/diagnose?sample_rate_hz=12000&rpm=1772",
-                    long,
-                    kind=RAW,
-                    seconds=8,
-                )["rate"]
-            )
+    one, two = (
+        Service(f"{folder}/{count}", prefix=pinned(*cores()[:count]), start_worker=False)
+        for count in (1, 2)
+    )
+    route = "/v1/diagnose?sample_rate_hz=12000&rpm=1772"
+    with one, two:
+        turns = [
+            [hammer(own.url + route, long, kind=RAW, seconds=3)["rate"] for own in (one, two)]
+            for _ in range(5)
+        ]
+    gains = sorted(double / single for single, double in turns)
 
     own, started = Service(f"{folder}/start"), time.perf_counter()
     with own:
@@ -99,8 +99,8 @@ def operation_rows(folder):
         ["From the command to ready, with cached kernels", duration(ready), "3 s"],
         ["Memory when ready, with the idle worker", f"{memory:.0f} MB", "350 MB"],
         [
-            "Two cores over one, on raw 10 s captures; the client shares them",
-            f"{rates[1] / rates[0]:.2f}",
+            "Two cores over one, on raw 10 s captures; the client shares them. Median of five turns",
+            f"{gains[2]:.2f} ({gains[0]:.2f} to {gains[-1]:.2f})",
             "1.7",
         ],
         ["99th percentile of one window's latency, idle", duration(idle), ""],

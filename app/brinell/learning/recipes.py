@@ -17,8 +17,8 @@ from brinell.learning.tuning import Optimizer
 from brinell.learning.windows import LINES, WINDOW
 from brinell.schema import Schema
 
-_WINDOWS_AT_ONCE = 8
-"""Enough to spread the cost of a call, and few enough for the modes to stay in cache."""
+_SIGNALS_AT_ONCE = 64
+"""Threads queue for the GIL between kernels, so calls must be few; their modes must fit in memory."""
 
 
 class Parts(NamedTuple):
@@ -90,13 +90,14 @@ class Recipe(Schema):
     def extract(self, spectra: Array, lines: int | None = LINES) -> Array:
         """One row of features for each window's cosine spectra."""
         features = np.empty((len(spectra), self.width(spectra.shape[1])), spectra.dtype)
-        for start in range(0, len(spectra), _WINDOWS_AT_ONCE):
-            parts = self.decompose(spectra[start : start + _WINDOWS_AT_ONCE], lines)
+        step = max(1, _SIGNALS_AT_ONCE * WINDOW // (spectra.shape[1] * spectra.shape[2]))
+        for start in range(0, len(spectra), step):
+            parts = self.decompose(spectra[start : start + step], lines)
             columns = [FEATURES[name].compute(parts) for name in self.features]
             np.concatenate(
                 [block.reshape(len(parts.spectra), -1) for block in columns],
                 axis=1,
-                out=features[start : start + _WINDOWS_AT_ONCE],
+                out=features[start : start + step],
             )
         return features
 

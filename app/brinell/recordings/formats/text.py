@@ -79,7 +79,7 @@ def _columns(data: bytes, layout: Layout, rows: list[list[str]], skip: int) -> d
         if "clock" not in kinds.values() and not any(
             (frame := read(pl.Float64)).null_count().row(0)
         ):
-            return {int(column.name): column.to_numpy() for column in frame}
+            return {int(column.name): column.to_numpy() for column in frame.rechunk()}
     # Padding, empty rows, words or times: slower, but it can tell an empty cell from a bad one.
     frame = read(pl.String).select(pl.all().str.strip_chars(' \t\r"\u00a0').replace("", None))
     frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
