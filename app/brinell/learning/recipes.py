@@ -18,7 +18,7 @@ from brinell.learning.windows import LINES, WINDOW
 from brinell.schema import Schema
 
 _SIGNALS_AT_ONCE = 64
-"""Threads queue for the GIL between kernels, so calls must be few; their modes must fit in memory."""
+"""Threads queue for the GIL between kernels, so calls must be few, yet their modes stay small."""
 
 
 class Parts(NamedTuple):
