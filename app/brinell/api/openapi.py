@@ -12,13 +12,18 @@ from brinell.api.decoding import MULTIPART, RAW
 from brinell.api.problems import Problem
 from brinell.mechanics.simulator import simulate
 from brinell.monitoring.tags import TAGS
+from brinell.recordings.capture import MAX_CHANNELS, MIN_SAMPLES
 
+EXAMPLE_FIELDS = {"sample_rate_hz": 12800, "rpm": 1800, "model": "simulated", "bearing": "ER-12K"}
 _REF = "#/components/schemas/{model}"
 _BINARY = {"type": "string", "format": "binary"}
-_NUMBERS = {"type": "array", "items": {"type": "number"}, "minItems": 256}
+_NUMBERS = {"type": "array", "items": {"type": "number"}, "minItems": MIN_SAMPLES}
 _SAMPLES = {
     "description": "One channel, or a list of channels",
-    "anyOf": [_NUMBERS, {"type": "array", "items": _NUMBERS, "minItems": 1, "maxItems": 16}],
+    "anyOf": [
+        _NUMBERS,
+        {"type": "array", "items": _NUMBERS, "minItems": 1, "maxItems": MAX_CHANNELS},
+    ],
 }
 _MARKS: list[tuple[str, type[BaseModel] | None, dict[str, Any]]] = []
 _KINDS = {str: "string", int: "integer", float: "number"}
@@ -35,8 +40,7 @@ POINT_SCHEMA = {
 def example_capture(condition: str = "inner_race") -> dict[str, Any]:
     """One simulated second, for both the model ``simulated`` and the kinematic one."""
     samples = simulate(condition, seconds=1, seed=1).astype(float).round(4).tolist()
-    fields = {"sample_rate_hz": 12800, "rpm": 1800, "model": "simulated", "bearing": "ER-12K"}
-    return fields | {"samples": samples}
+    return EXAMPLE_FIELDS | {"samples": samples}
 
 
 def takes(kind: str, schema: type[BaseModel] | None = None, **example: Any) -> dict[str, Any]:

@@ -36,12 +36,16 @@ def new(settings: PointSettings, rpm: float, signature: Signature) -> Band:
     return Band(rpm=settings.rpm * BAND_RATIO**steps, signature=signature)
 
 
+def _nearest(bands: list[Band], rpm: float) -> Band:
+    return min(bands, key=lambda band: abs(math.log(rpm / band.rpm)))
+
+
 def is_stopped(bands: list[Band], profile: Profile, rpm: float, signature: Signature) -> bool:
     known = [band for band in bands if band.rms and band.signature[2] == signature[2]]
     if not known:
         limit = _NOISE_G if profile.is_featureless() else _SILENT_G
         return signature[2] and profile.rms < limit
-    band = min(known, key=lambda band: abs(math.log(rpm / band.rpm)))
+    band = _nearest(known, rpm)
     return profile.rms < STOPPED_RATIO * band.rms * min(1, rpm / band.rpm) ** 2
 
 
@@ -50,7 +54,7 @@ def loudness(bands: list[Band], profile: Profile, rpm: float, signature: Signatu
     known = [band for band in bands if band.reference and band.signature == signature]
     if not known:
         return None
-    band = min(known, key=lambda band: abs(math.log(rpm / band.rpm)))
+    band = _nearest(known, rpm)
     return None if _may_be_silence(band) else profile.rms / band.rms / max(1, rpm / band.rpm) ** 2
 
 

@@ -4,7 +4,7 @@ import csv
 import difflib
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
@@ -31,8 +31,8 @@ def read_table(
     ``numbers`` gives the numeric columns, each with its plausible range.
     """
     with reading("table"):
-        for open_rows in _readings(data):
-            rows = enumerate(open_rows(), start=1)
+        for candidate in _readings(data):
+            rows = enumerate(candidate, start=1)
             for _, cells in islice(rows, _TITLE_ROWS):
                 names = [re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_") for cell in cells]
                 if required <= set(names):
@@ -50,16 +50,14 @@ def refuse_near_misses(unknown: Iterable[str], absent: set[str]) -> None:
             )
 
 
-def _readings(data: bytes) -> list[Callable[[], Iterable[list[Any]]]]:
+def _readings(data: bytes) -> Iterator[Iterable[list[Any]]]:
+    """The rows of each sheet, or of the text under each separator."""
     if data.startswith(b"PK\x03\x04"):
-        return [rows.copy for rows in workbook_sheets(data).values()]
+        yield from workbook_sheets(data).values()
+        return
     text = decoded(data)[0]
-
-    def split_by(separator: str) -> Callable[[], Iterable[list[Any]]]:
-        lines = io.StringIO(text, newline="")
-        return lambda: csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-    return [split_by(separator) for separator in SEPARATORS]
+    for separator in SEPARATORS:
+        yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
 def _body(

@@ -11,7 +11,7 @@ from brinell.learning.model import Model
 from brinell.learning.model_file import dump_model, load_model
 from brinell.learning.report import SpeedReport
 from brinell.schema import Schema
-from brinell.service.shelf import SHIPPED, shipped_file
+from brinell.service.shelf import SHIPPED, ShippedShelf, shipped_file
 from brinell.store import models
 from brinell.store.database import Database
 
@@ -61,7 +61,7 @@ class ModelInfo(Schema):
 
 @cache
 def _shipped_description(name: str) -> dict[str, Any]:
-    return Description.of(load_model(shipped_file(name))).model_dump()
+    return Description.of(ShippedShelf().active(name).model).model_dump()
 
 
 def _describe(database: Database, name: str | None) -> list[ModelInfo]:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from brinell.api.bodies import answer, runtime_of, with_body
 from brinell.api.decoding import Body, parse_json, plain_fields, signal_in
-from brinell.api.openapi import example_capture, takes
+from brinell.api.openapi import EXAMPLE_FIELDS, example_capture, takes
 from brinell.api.problems import Problem
 from brinell.diagnosis.results import Diagnosis
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError
@@ -16,7 +16,6 @@ from brinell.schema import Schema
 from brinell.service.diagnosing import DiagnosisRequest, diagnose_samples
 
 MAX_BATCH = 1000
-_EXAMPLE = {"sample_rate_hz": 12800, "rpm": 1800, "model": "simulated", "bearing": "ER-12K"}
 router = APIRouter(prefix="/v1", tags=["Diagnosis"])
 
 
@@ -48,7 +47,7 @@ def _diagnose(request: Request, signal: Signal) -> Diagnosis:
 @router.post(
     "/diagnose",
     response_model=Diagnosis,
-    openapi_extra=takes("capture", DiagnosisRequest, **_EXAMPLE),
+    openapi_extra=takes("capture", DiagnosisRequest, **EXAMPLE_FIELDS),
 )
 async def diagnose(request: Request) -> Response:
     """Diagnose a 2048-point window or any longer capture. The example is simulated."""
@@ -58,7 +57,7 @@ async def diagnose(request: Request) -> Response:
 @router.post(
     "/diagnose/batch",
     response_model=Batch,
-    openapi_extra=takes("batch", DiagnosisRequest, **_EXAMPLE),
+    openapi_extra=takes("batch", DiagnosisRequest, **EXAMPLE_FIELDS),
 )
 async def diagnose_batch(request: Request) -> Response:
     """Diagnose several captures, in order. A bad one gets its own error and spoils no other."""

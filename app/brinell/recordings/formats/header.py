@@ -9,10 +9,11 @@ from brinell.recordings.cells import read_number
 from brinell.recordings.channels import Channel, names_an_axis, roundest, with_axes
 from brinell.recordings.units import split_unit
 
-RATE_NAME = r"sampl\w*[ _-]?(?:rate|freq\w*)(?:_hz)?|scan[ _]?rate|abtast\w+|fs|sr|rate"
+_LONG_RATE_NAME = r"sampl\w*[ _-]?(?:rate|freq\w*)(?:_hz)?|scan[ _]?rate|abtast\w+"
+RATE_NAME = rf"{_LONG_RATE_NAME}|fs|sr|rate"
 STEP_NAME = r"delta[ _]?[xt]|dt|sampl\w*[ _-]?(?:interval|period)|time[ _]?step|wf_increment"
 _VALUE = r"(?:\s*[(\[](\w+)[)\]/s]+)?[\s:=,;\"]*(\d[\d.,']*(?: \d{3}\b)?(?:e[+-]?\d+)?)[\s\"]*(\w*)"
-_RATE = re.compile(rf"(?i)(?<![\w] )\b(?:{RATE_NAME})\b{_VALUE}|\b(?:{RATE_NAME[:-11]})\b{_VALUE}")
+_RATE = re.compile(rf"(?i)(?<![\w] )\b(?:{RATE_NAME})\b{_VALUE}|\b(?:{_LONG_RATE_NAME})\b{_VALUE}")
 _STEP = re.compile(rf"(?i)\b(?:{STEP_NAME})\b{_VALUE}")
 _UNIT_KEY = re.compile(
     r"(?i)^[#%\s]*(?:(?:y[ _-]?(?:axis )?|engineering )?units?(?:_label)?|eu)\s*(?:[:=]\s*(.*))?$"
