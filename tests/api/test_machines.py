@@ -46,6 +46,26 @@ def test_points_inherit_and_states_roll_up(tmp_path, database_url):
         assert own.call("GET", "/v1/machines") == []
 
 
+def test_a_sensor_that_hears_nothing_while_its_machine_runs_is_at_fault(service):
+    service.call("PUT", "/v1/machines/mill", json={})
+    for name in ("mill.de", "mill.nde"):
+        service.call("PUT", f"/v1/points/{name}", json=POINT | {"machine": "mill"})
+
+    def hiss(name, hour):
+        samples = np.random.default_rng(hour).normal(0, 0.001, 12800)
+        at = (START + timedelta(hours=hour)).isoformat()
+        receipt = service.post_samples(f"/v1/points/{name}/captures", samples, measured_at=at)
+        return receipt["point"]["quality"]
+
+    assert {hiss(name, hour) for hour in range(5) for name in ("mill.de", "mill.nde")} == {
+        "stopped"
+    }
+    qualities = [
+        (hiss("mill.de", hour), post(service, "mill.nde", hour))[0] for hour in range(5, 9)
+    ]
+    assert qualities[-1] == "sensor_fault"
+
+
 def test_the_fleet_table_holds_machines(tmp_path):
     table = "id,sample_rate_hz,machine,area,machine_rpm\na,12800,m1,Mill,1480\nb,12800,m1,,\n,,spare,Store,\n"
     with (

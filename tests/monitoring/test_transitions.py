@@ -14,6 +14,7 @@ from brinell.service.models.registry import ShippedRegistry
 from brinell.service.plant.ingest import CaptureFields, measure
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from benchmarks.monitoring import FEMTO, drive, replay_femto, replay_ims
 
@@ -43,6 +44,7 @@ def signal(kind, seed, rpm, rate):
         "shaking": lambda: shaking(6),
         "violent": lambda: shaking(50),
         "off": lambda: np.random.default_rng(seed).normal(0, 0.001, round(rate)),
+        "background": lambda: lfilter([1], [1, -0.8], signal("off", seed, rpm, rate)) * 2.4,
         "dead": lambda: np.ones(round(rate)),
     }[kind]()
 
@@ -290,6 +292,55 @@ def test_damage_cannot_climb_from_speed_to_speed():
     for rpm, gain in [(1700, 1.7), (1600, 3), (1500, 5.5), (1400, 10)]:
         point.feed(gain=gain, turning=rpm, rpm=rpm)
     assert point.feed(times=3, gain=18, turning=1300, rpm=1300) == "alarm"
+
+
+@pytest.mark.parametrize(("slow", "gain"), [(600, 10), (900, 5)])
+def test_speed_alone_never_explains_a_severe_rise(slow, gain):
+    point = learnt(turning=slow, rpm=slow)
+    assert point.feed(times=12, gain=gain, rpm=1800) in ("ok", "warning")
+    assert point.attention
+    assert point.diagnosis.condition != "normal"
+    assert [each.rpm for each in point.status.baseline.speeds] == [slow]
+
+
+def test_an_accepted_speed_joins_the_others():
+    point = learnt(turning=600, rpm=600)
+    assert (point.feed(gain=6, rpm=1800), point.status.quality) == ("ok", "unconfirmed")
+    assert "accept" in point.diagnosis.summary
+    assert (point.do(actions.accept), point.attention) == ("ok", False)
+    assert (point.feed(times=6, gain=6, rpm=1800), point.attention) == ("ok", False)
+    assert point.feed(times=3, gain=3, turning=600, rpm=600) == "warning"
+
+
+@pytest.mark.parametrize(("kind", "unit"), [("background", "g"), ("off", "unknown")])
+def test_a_first_start_is_a_question_and_no_alarm(kind, unit):
+    point = Watched(QUICK.replace(unit=unit))
+    point.feed(kind, 8)
+    assert {point.feed() for _ in range(8)} <= {"learning", "ok"}
+    assert (point.status.quality, point.attention) == ("unconfirmed", True)
+    assert (point.do(actions.accept), point.feed(times=6), point.attention) == (
+        "learning",
+        "ok",
+        False,
+    )
+    assert point.feed(times=3, gain=6) == "alarm"
+
+
+def test_a_fault_at_the_first_start_is_no_question():
+    point = Watched()
+    point.feed("background", 8)
+    assert point.feed("severe", 3) == "alarm"
+
+
+def test_a_long_standstill_must_be_vouched_for():
+    point, told = learnt(), learnt()
+    point.feed("off", 15, minutes=1440), told.feed("off", 20, minutes=1440, rpm=0)
+    assert point.status.quality == told.status.quality == "stopped"
+    point.feed("off", minutes=1440)
+    assert (point.status.quality, point.attention) == ("unconfirmed", True)
+    assert (point.do(actions.accept), point.feed("off", 14, minutes=1440)) == ("ok", "ok")
+    assert (point.status.quality, point.attention) == ("stopped", False)
+    assert (point.feed(times=3, gain=6), point.status.standstill) == ("alarm", None)
 
 
 def test_a_clock_that_stays_behind_a_repair_needs_attention():

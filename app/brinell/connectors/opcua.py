@@ -31,6 +31,7 @@ _STATUSES = {
     "stopped": ua.StatusCodes.Uncertain,
     "sensor_fault": ua.StatusCodes.BadSensorFailure,
     "clock_fault": ua.StatusCodes.Uncertain,
+    "unconfirmed": ua.StatusCodes.Good,
 }
 _ENCRYPTED = [
     ua.SecurityPolicyType.Basic256Sha256_SignAndEncrypt,

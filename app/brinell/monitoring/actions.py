@@ -7,6 +7,7 @@ from brinell.monitoring import change
 from brinell.monitoring.baseline import MOST_DB
 from brinell.monitoring.causes import Cause
 from brinell.monitoring.point import PointSettings, Status
+from brinell.monitoring.running import Standstill
 from brinell.monitoring.transitions import settle
 
 
@@ -25,10 +26,13 @@ def acknowledge(status: Status, settings: PointSettings) -> Status:
 
 def accept(status: Status, settings: PointSettings) -> Status:
     """Take the machine as it is now for its normal. Its velocity limits still apply."""
+    if status.doubt == "silent" and status.measured_at:
+        vouched = Standstill(since=status.measured_at)
+        return status.replace(quality="stopped", doubt=None, standstill=vouched)
     if status.state == "alarm":
         raise ConflictError("an alarm cannot be accepted; acknowledge it, or record a repair")
     taken = {name: cause for name, cause in status.standing().items() if not cause.against_limit}
-    if not taken:
+    if not (taken or status.doubt):
         raise ConflictError(
             "there is no standing fault or change to accept; a velocity has its own limits"
         )
@@ -38,6 +42,8 @@ def accept(status: Status, settings: PointSettings) -> Status:
         accepted=status.accepted | levels,
         baseline=status.successor or Status().baseline,
         successor=None,
+        doubt=None,
+        quality="good" if status.quality == "unconfirmed" else status.quality,
     )
     return settle(calm, settings)
 
@@ -47,6 +53,8 @@ def repair(status: Status, at: datetime | None) -> Status:
     if at and status.since and status.state in ("warning", "alarm") and at < status.since:
         raise ConflictError(f"the {status.state} was raised after repaired_at, at {status.since}")
     kept = status.model_dump(include={"quality", "stale", "measured_at", "digest", "late_run"})
+    if status.quality == "unconfirmed":  # What was in doubt has gone with the baseline.
+        kept["quality"] = "stopped" if status.standstill else "good"
     return Status(**kept, repaired_at=at)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from brinell.dsp.arrays import Array
-from brinell.monitoring.profile import BANDS, FEATURES, OVERALL, Profile
+from brinell.monitoring.profile import ABOVE_ROTOR, BANDS, FEATURES, OVERALL, Profile
 from brinell.schema import Schema
 
 WARNING_DB, ALARM_DB = 6.0, 12.0
@@ -86,6 +86,8 @@ class Comparison(NamedTuple):
     """Of the whole capture, over its healthy mean."""
     fall_db: float
     """How far the whole capture lies below the least that its speed explains."""
+    bare_rise_db: float
+    """The greatest above the rotor's bands, with no allowance for speed."""
 
 
 class Needs(NamedTuple):
@@ -105,6 +107,8 @@ class Baseline(Schema):
     """Of the channels, where they have any."""
     taught: int = 0
     is_learnt: bool = False
+    may_be_background: bool = False
+    """Whether all that taught it was faint, and showed no turning shaft."""
     rescaled_db: float = 0
     """By how much an edit has changed the scale since the last capture."""
     newest_ratio: float = 1
@@ -131,15 +135,13 @@ class Baseline(Schema):
             return None
         nearest = [min(self.speeds, key=lambda each: each.steps_to(profile.rpm))]
         found = [self._against(each, profile) for each in (nearest if profile.rpm else self.speeds)]
-        rises = np.fmin.reduce([rise for rise, _, _ in found])
+        rises, *overall = (np.fmin.reduce(each) for each in zip(*found, strict=True))
         if np.isnan(rises).all():
             return None
         channel, feature = divmod(int(np.nanargmax(rises)), len(FEATURES))
-        level_db = float(np.fmin.reduce([level for _, level, _ in found]))
-        fall_db = float(np.fmin.reduce([fall for _, _, fall in found]))
-        return Comparison(float(rises[channel, feature]), channel, feature, level_db, fall_db)
+        return Comparison(float(rises[channel, feature]), channel, feature, *map(float, overall))
 
-    def _against(self, known: Levels, profile: Profile) -> tuple[Array, float, float]:
+    def _against(self, known: Levels, profile: Profile) -> tuple[Array, float, float, float]:
         rows = self._rows(profile)
         counts, means, variances, anchors = known.tables(max(rows) + 1)[:, rows]
         levels = np.where(
@@ -164,11 +166,12 @@ class Baseline(Schema):
         shared[shared[:, OVERALL], :BANDS] = False
         now, before = (np.sum(10 ** (each[shared] / 10)) for each in (levels, means))
         level_db = 10 * math.log10(now / before) if shared.any() else math.nan
-        explained_db = max(faster_db, 0)
+        explained_db, bare = max(faster_db, 0), levels - healthy
         return (
-            levels - healthy - margins - explained_db,
+            bare - margins - explained_db,
             level_db - explained_db,
             min(faster_db, 0) - level_db,
+            np.fmax.reduce(bare[:, ABOVE_ROTOR], axis=None) if explained_db else math.nan,
         )
 
     def taught_by(self, profile: Profile, at: float, needs: Needs) -> Self:
@@ -198,10 +201,13 @@ class Baseline(Schema):
             known = known.with_tables(tables).replace(
                 first_at=min(known.first_at, at), last_at=max(known.last_at, at)
             )
-        names = self.names if self.speeds else profile.names
-        return self.replace(speeds=[*others, known], names=names, taught=self.taught + 1).settled(
-            needs
-        )
+        so_far = self.may_be_background or not self.speeds
+        return self.replace(
+            speeds=[*others, known],
+            names=self.names if self.speeds else profile.names,
+            taught=self.taught + 1,
+            may_be_background=so_far and profile.is_faint and not profile.turns,
+        ).settled(needs)
 
     def rescaled(self, by_db: float) -> Self:
         """Learn again after an edit of the unit or the scale, and stand guard meanwhile."""

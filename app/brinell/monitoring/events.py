@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from brinell.monitoring.causes import reason
+from brinell.monitoring.doubts import QUESTIONS
 from brinell.monitoring.point import DataQuality, State, Status
 from brinell.schema import Schema
 
@@ -55,9 +56,10 @@ def of_transition(old: Status, new: Status, at: datetime, capture: int | None) -
         )
     was, now = ("stale" if each.stale else each.quality for each in (old, new))
     if was != now:
+        question = f". {QUESTIONS[new.doubt]}" if new.doubt and now == "unconfirmed" else ""
         yield Event(
             kind="quality",
-            message=f"data quality: {was} to {now}",
+            message=f"data quality: {was} to {now}{question}",
             quality=now,
             previous_quality=was,
             **common,

@@ -9,12 +9,16 @@ from brinell.diagnosis.results import Condition
 from brinell.diagnosis.setup import Setup
 from brinell.monitoring.baseline import Baseline, Needs
 from brinell.monitoring.causes import Cause, Level
+from brinell.monitoring.doubts import Doubt
 from brinell.monitoring.machines import SPEEDS, MachineSettings
+from brinell.monitoring.running import Standstill
 from brinell.recordings.capture import MIN_RPM
 from brinell.schema import Name, Schema, Text
 
 State = Literal["learning", "ok", "warning", "alarm"]
-DataQuality = Literal["good", "no_data", "stale", "stopped", "sensor_fault", "clock_fault"]
+DataQuality = Literal[
+    "good", "no_data", "stale", "stopped", "sensor_fault", "clock_fault", "unconfirmed"
+]
 KEPT_GAPS = 16
 _MISSED_CAPTURES = 2.5
 """A point is stale after so many of its second longest recent gap: the longest may be an outage."""
@@ -34,6 +38,8 @@ class PointSettings(Setup):
     """This point's shaft over its machine's speed, for a belt or gears."""
     stale_after_s: float | None = Field(default=None, gt=0, le=1e9)
     """By default it follows the point's own cadence."""
+    stopped_days: float = Field(default=14, gt=0, le=36500)
+    """After so long, a person must confirm that the machine stands and the sensor is not dead."""
     baseline_captures: int = Field(default=48, ge=5, le=100_000)
     baseline_hours: float = Field(default=24, ge=0, le=10_000)
 
@@ -74,10 +80,13 @@ class Status(Schema):
     progress: float = 0
     baseline: Baseline = Baseline()
     successor: Baseline | None = None
-    """The newest capture that did not pass, from which an acceptance starts the baseline again."""
+    """What an acceptance makes the baseline: one that the newest capture has taught."""
 
     quality: DataQuality = "no_data"
     """Of the newest capture."""
+    doubt: Doubt | None = None
+    """What a person must decide, where that is ``unconfirmed``."""
+    standstill: Standstill | None = None
     stale: bool = False
     """Whether an event has told of the silence since."""
     measured_at: datetime | None = None

@@ -20,12 +20,16 @@ FEATURES = (
 )
 """Those after the bands depend on the sample rate."""
 OVERALL = len(FEATURES) - 1
+ABOVE_ROTOR = slice(EDGES_HZ.index(630), BANDS + 1)
+"""The features that a motor's shaft harmonics leave alone."""
 _FITS = 1.02
 """A band may end so far past Nyquist, or a gateway's measured rate would make it come and go."""
 _LEAST_TOP = 1.1
 """What is left above the last whole band counts if it reaches so much further."""
 _ROUNDING = 1e-7
 """Of the whole power. A band that holds only rounding noise must not count as rising."""
+_BACKGROUND_G = 0.05
+"""Its neighbours shake a stopped machine by less."""
 _FLAT_DB = 5.0
 """White noise stays within this from band to band, even in a single window."""
 
@@ -37,6 +41,8 @@ class Profile(NamedTuple):
     names: tuple[str, ...]
     rpm: float | None
     """Only where a tachometer or the signal vouches for it."""
+    is_faint: bool
+    """Whether a stopped machine could be as loud, as it could in any unknown unit."""
 
     @classmethod
     def of(cls, analysis: Analysis, rpm: float | None) -> "Profile":
@@ -58,7 +64,13 @@ class Profile(NamedTuple):
                 rms**2,
             )
             powers[channel] += _ROUNDING * rms**2
-        return cls(10 * np.log10(powers), capture.sample_rate_hz, capture.names, rpm)
+        loudest = max(rms for rms, _, _ in capture.moments)
+        is_faint = not capture.calibrated or loudest <= _BACKGROUND_G
+        return cls(10 * np.log10(powers), capture.sample_rate_hz, capture.names, rpm, is_faint)
+
+    @property
+    def turns(self) -> bool:
+        return self.rpm is not None
 
     def is_featureless(self) -> bool:
         """Like a sensor's own noise, with or without mains hum: alike in every band above that."""

@@ -115,10 +115,10 @@ TAGS = (
     Tag(
         "quality",
         str,
-        "The data's health: good, no_data, stale, stopped, sensor_fault or clock_fault",
+        f"The data's health: {', '.join(QUALITIES)}",
         lambda p: p.quality,
     ),
-    Tag("quality_code", int, "0 to 5, in that order", lambda p: QUALITIES.index(p.quality), 1),
+    Tag("quality_code", int, "0 to 6, in that order", lambda p: QUALITIES.index(p.quality), 1),
     *(tag for kind in KINDS.values() for tag in _tags_of(kind)),
     Tag("fault_other", int, "1 while another of the model's faults stands", _has_other_label, 5),
     Tag("zone", str, "The velocity zone, A to D", _zone, measured=True),

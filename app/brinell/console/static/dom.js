@@ -29,7 +29,7 @@ const when = (time) => (time ? new Date(time).toLocaleString([], { dateStyle: "m
 const TONES = {
   alarm: ["■", "alarm", "fault", "failed"],
   warn: ["▲", "warning", "abnormal"],
-  blind: ["◆", "stale", "sensor_fault", "clock_fault", "unusable"],
+  blind: ["◆", "stale", "sensor_fault", "clock_fault", "unconfirmed", "unusable"],
 };
 
 function badge(value) {

@@ -84,6 +84,14 @@ class Fleet:
                 raise unknown_point(identifier)
             return tags
 
+    def heard_running_at(self, machine: str, but: str) -> datetime | None:
+        """When one of a machine's points, other than ``but``, last had a good capture."""
+        with self._lock:
+            self._refresh()
+            others = (self._points[each].status for each in self._members[machine] - {but})
+            times = [each.measured_at for each in others if each.quality == "good"]
+        return max(filter(None, times), default=None)
+
     def gone_stale(self) -> list[str]:
         """The points of whose silence no event has told yet."""
         with self._lock:

@@ -28,6 +28,7 @@ _NUMBERS = ACQUISITION_NUMBERS | {
     "velocity_warning_mm_s": (0.01, 200),
     "velocity_alarm_mm_s": (0.01, 200),
     "stale_after_s": (30, 1e9),
+    "stopped_days": (0.01, 36500),
     "baseline_captures": (5, 100_000),
     "baseline_hours": (0, 10_000),
 }

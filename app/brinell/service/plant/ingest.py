@@ -107,6 +107,9 @@ class Ingest:
         while receipt is None:
             samples, given, names = payload.signal(vars(settings))
             seen = measure(samples, CaptureFields.parse(given), settings, self._registry, names)
+            if settings.machine and seen.profile.is_faint and not seen.profile.turns:
+                ran_at = self._fleet.heard_running_at(settings.machine, but=identifier)
+                seen = replace(seen, machine_ran_at=ran_at)
             with self._database.write(subject(identifier)) as connection:
                 record = PointRecord.load(connection, identifier)
                 if record.settings == settings:

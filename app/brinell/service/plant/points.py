@@ -160,7 +160,7 @@ class Points:
 
     def accept(self, identifier: str, note: Note, key: str | None) -> Tags:
         def action(record: PointRecord) -> tuple[Status, str]:
-            words = f"accepted: {reason(record.status.causes.values())}"
+            words = f"accepted: {reason(record.status.causes.values()) or 'what was unconfirmed'}"
             return actions.accept(record.status, record.settings), words
 
         return self._act(identifier, "accept", note, key, action)
