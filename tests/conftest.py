@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -65,3 +66,19 @@ def broker():
     need_program("mosquitto")
     with Broker() as running:
         yield running
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """Gives a folder on a real file system of so many bytes."""
+    folder = tmp_path / "disk"
+    folder.mkdir()
+
+    def mount(size):
+        command = ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder]
+        if subprocess.run(command, capture_output=True).returncode:
+            pytest.skip("needs the right to mount a file system")
+        return folder
+
+    yield mount
+    subprocess.run(["umount", "--lazy", folder], capture_output=True)

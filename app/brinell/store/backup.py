@@ -2,11 +2,19 @@
 
 import shutil
 import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from brinell.errors import BrinellError, ConflictError, InvalidInputError, StorageFullError
+from brinell.errors import (
+    BrinellError,
+    ConflictError,
+    InvalidInputError,
+    StorageFullError,
+    UnavailableError,
+)
 from brinell.store.database import Database
 from brinell.store.tables import metadata, workers
 
@@ -14,17 +22,25 @@ _TABLES = [table for table in metadata.sorted_tables if table is not workers]
 
 
 def back_up(database: Database, path: Path) -> int:
-    """Write a consistent copy, also of a running service's data; return the number of rows."""
+    """Write a consistent copy, also of a running service's data; return the number of rows.
+
+    The file gets its name only once it has been read back whole.
+    """
     if path.exists():
         raise ConflictError(f"{path} exists already; choose another name")
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".brinell-") as folder:
-            copy = _sqlite(Path(folder) / "backup")
-            copy.migrate()
-            rows = _copy(database, copy)
-            copy.close()
-            (Path(folder) / "backup").chmod(0o600)
-            (Path(folder) / "backup").rename(path)
+            draft = Path(folder) / "backup"
+            draft.touch(mode=0o600)
+            with closing(_sqlite(draft)) as copy:
+                copy.migrate()
+                rows = _copy(database, copy)
+            with closing(_sqlite(draft)) as copy:
+                if _rows_if_whole(copy, _TABLES) != rows:
+                    raise UnavailableError(f"{path} did not read back whole; check its disk")
+            draft.rename(path)
+    except StorageFullError:
+        raise StorageFullError(f"the disk is full, and {path} was not written") from None
     except OSError as error:
         raise InvalidInputError(f"cannot write {path}: {error.strerror}") from None
     return rows
@@ -39,27 +55,23 @@ def restore(path: Path, database: Database) -> int:
             backup = _sqlite(Path(shutil.copyfile(path, Path(folder) / "backup")))
         except OSError as error:
             raise StorageFullError(f"cannot copy {path}: {error.strerror}") from None
-        try:
-            _check(backup, path)
+        with closing(backup):
+            if _rows_if_whole(backup) is None:
+                raise InvalidInputError(f"{path} is not a Brinell backup, or it is damaged")
             backup.migrate()
             return _copy(backup, database)
-        finally:
-            backup.close()
 
 
 def _sqlite(path: Path) -> Database:
-    return Database(sa.URL.create("sqlite", database=str(path)))
+    return Database(sa.URL.create("sqlite", database=str(path)), shared=False)
 
 
-def _check(backup: Database, path: Path) -> None:
-    try:
-        with backup.read() as connection:
-            whole = connection.scalar(sa.text("PRAGMA integrity_check")) == "ok"
-        if whole and backup.revision():
-            return
-    except BrinellError:
-        pass
-    raise InvalidInputError(f"{path} is not a Brinell backup, or it is damaged")
+def _rows_if_whole(backup: Database, tables: Sequence[sa.Table] = ()) -> int | None:
+    with suppress(BrinellError), backup.read() as connection:
+        if connection.scalar(sa.text("PRAGMA integrity_check")) == "ok" and backup.revision():
+            counts = (sa.select(sa.func.count()).select_from(table) for table in tables)
+            return sum(connection.scalar(count) or 0 for count in counts)
+    return None
 
 
 def _copy(source: Database, target: Database) -> int:

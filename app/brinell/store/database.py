@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,8 @@ def url_of(settings: Settings) -> sa.URL:
 
 
 class Database:
-    def __init__(self, url: sa.URL) -> None:
+    def __init__(self, url: sa.URL, *, shared: bool = True) -> None:
+        """An SQLite file that is not ``shared`` has no write-ahead log, and is whole by itself."""
         self.url = url
         self.path = Path(url.database or "") if url.drivername == "sqlite" else None
         self.engine = sa.create_engine(
@@ -51,7 +53,7 @@ class Database:
         # SQLite makes a second writer sleep and retry; a lock hands over at once.
         self._writer = threading.Lock()
         if self.path:
-            sa.event.listen(self.engine, "connect", _prepare_sqlite)
+            sa.event.listen(self.engine, "connect", partial(_prepare_sqlite, shared))
 
     @classmethod
     def open(cls, settings: Settings) -> "Database":
@@ -169,10 +171,10 @@ def lock_id(subject: str) -> int:
     return int.from_bytes(hashlib.sha256(f"brinell {subject}".encode()).digest()[:8], signed=True)
 
 
-def _prepare_sqlite(connection: Any, _record: Any) -> None:
+def _prepare_sqlite(shared: bool, connection: Any, _record: Any) -> None:
     connection.isolation_level = None  # transactions are begun explicitly
     for pragma in (
-        "journal_mode = WAL",
+        f"journal_mode = {'WAL' if shared else 'DELETE'}",
         "synchronous = FULL",
         "foreign_keys = ON",
         "journal_size_limit = 33554432",

@@ -1,0 +1,29 @@
+import os
+
+import pytest
+from brinell.settings import Settings
+from brinell.store.backup import back_up, restore
+from brinell.store.database import Database
+
+from tests.harness import Service
+
+
+@pytest.fixture(scope="module")
+def stocked(tmp_path_factory):
+    """A stopped service, and the size and the rows of its backup."""
+    with Service(tmp_path_factory.mktemp("stocked"), start_worker=False) as own:
+        own.upload_simulated("d", seconds=20)
+    rows = back_up(Database.open(Settings.load(data_dir=own.folder / "data")), own.folder / "whole")
+    return own, (own.folder / "whole").stat().st_size, rows
+
+
+@pytest.mark.parametrize("room", [0.02, 0.9, 1.5])
+def test_a_backup_is_whole_or_absent(stocked, tmp_path, room, small_disk):
+    own, size, rows = stocked
+    disk = small_disk(int(room * size))
+    done = own.run("backup", disk / "b", check=False)
+    if room < 1:
+        assert (done.returncode, "disk is full" in done.stderr, os.listdir(disk)) == (1, True, [])
+    else:
+        assert os.listdir(disk) == ["b"]
+        assert restore(disk / "b", Database.open(Settings.load())) == rows
