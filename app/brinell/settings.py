@@ -1,6 +1,9 @@
 """Settings. Each is also a ``BRINELL_*`` environment variable."""
 
 import ipaddress
+import os
+import re
+import socket
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,12 +14,26 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from brinell.errors import InvalidInputError
 from brinell.schema import explain
 
+SECRETS = ("database_url", "mqtt_url", "notify_urls")
+
 
 def is_loopback(host: str) -> bool:
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def _secrets_in_files() -> dict[str, str]:
+    """As containers pass them: ``BRINELL_DATABASE_URL_FILE`` names a file that holds the URL."""
+    found = {}
+    for name in SECRETS:
+        if path := os.environ.get(variable := f"BRINELL_{name.upper()}_FILE"):
+            try:
+                found[name] = Path(path).read_text("utf-8-sig", "replace").strip()
+            except OSError as error:
+                raise InvalidInputError(f"cannot read {variable}: {error.strerror}") from None
+    return {name: secret for name, secret in found.items() if secret}
 
 
 class Settings(BaseSettings):
@@ -42,6 +59,9 @@ class Settings(BaseSettings):
     modbus_port: int | None = Field(default=None, ge=1, le=65535)
     modbus_host: str | None = None
     mqtt_url: SecretStr | None = None
+    mqtt_ingest: bool = False
+    notify_urls: SecretStr | None = None
+    public_url: str | None = None
 
     trend_days: float = Field(default=731, gt=0, le=36500)
     trend_rows: int = Field(default=20_000, ge=1)
@@ -69,11 +89,24 @@ class Settings(BaseSettings):
             )
         return self
 
+    @model_validator(mode="after")
+    def _ingest_has_a_broker(self) -> Self:
+        if self.mqtt_ingest and not self.mqtt_url:
+            raise ValueError("mqtt_ingest needs a broker: set mqtt_url")
+        return self
+
+    @model_validator(mode="after")
+    def _public_url_is_a_link(self) -> Self:
+        if self.public_url and not re.fullmatch(r"https?://[^\s@?#]+", self.public_url):
+            raise ValueError("public_url must be http[s]://host[:port][/path]")
+        return self
+
     @classmethod
     def load(cls, **given: Any) -> Self:
-        """What is given wins over the environment."""
+        """What is given wins over a secret's file, and that over the environment."""
+        given = {name: value for name, value in given.items() if value is not None}
         try:
-            return cls(**{name: value for name, value in given.items() if value is not None})
+            return cls(**_secrets_in_files() | given)
         except ValidationError as error:
             raise InvalidInputError(f"settings: {explain(error.errors())}") from None
 
@@ -85,6 +118,15 @@ class Settings(BaseSettings):
     def own_host(self) -> str:
         """Where this machine reaches the service."""
         return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
+    def url_at(self, host: str, port: int) -> str:
+        return f"http{'s' * bool(self.tls_cert)}://{f'[{host}]' if ':' in host else host}:{port}"
+
+    @property
+    def console_url(self) -> str:
+        """Where people reach the service."""
+        host = self.host if self.host == self.own_host else socket.gethostname()
+        return (self.public_url or self.url_at(host, self.port)).rstrip("/")
 
     def cores(self) -> int:
         """The threads to compute on: by default, as many as the container's CPU limit allows."""

@@ -24,11 +24,16 @@ out = Console(
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 DataDir = Annotated[Path | None, Option(help="Where the SQLite database lives.")]
-DatabaseUrl = Annotated[str | None, Option(help="A postgresql:// URL, in place of SQLite.")]
+DatabaseUrl = Annotated[
+    str | None, Option(help="A postgresql:// URL. With a password, set BRINELL_DATABASE_URL.")
+]
 Manifest = Annotated[Path, Argument(help="A table of files, with at least file, rpm and label.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Url = Annotated[str, Option(envvar="BRINELL_URL", help="The service's address.")]
-Key = Annotated[str | None, Option(envvar="BRINELL_KEY", help="A key, if the service needs one.")]
+Key = Annotated[
+    str | None,
+    Option(envvar="BRINELL_KEY", help="A key. Prefer BRINELL_KEY, which ps does not show."),
+]
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 

@@ -74,8 +74,7 @@ def _bind(settings: Settings) -> socket.socket:
 
 
 def _announce(settings: Settings, port: int, runtime: Runtime) -> None:
-    host = settings.own_host
-    url = f"http{'s' * bool(settings.tls_cert)}://{f'[{host}]' if ':' in host else host}:{port}"
+    url = settings.url_at(settings.own_host, port)
     _logger.info("listening on %s:%s", settings.host, port)
     curl = (
         'curl -s -H "Authorization: Bearer $BRINELL_KEY"' if runtime.keyring.required else "curl -s"

@@ -11,8 +11,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from brinell.errors import InvalidInputError, StorageFullError, UnavailableError, quote
+from brinell.private import make_database_private
 from brinell.settings import Settings
 from brinell.store.tables import REVISION, metadata
+from brinell.urls import Address
 
 _VERSION = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
@@ -24,8 +26,15 @@ _POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepaliv
 def url_of(settings: Settings) -> sa.URL:
     if settings.database_url is None:
         return sa.URL.create("sqlite", database=str(settings.sqlite_path))
+    text = settings.database_url.get_secret_value()
     try:
-        url = sa.make_url(settings.database_url.get_secret_value())
+        if text.startswith("sqlite:"):
+            url = sa.make_url(text)
+        else:
+            address = Address.parse(text, "database_url")
+            url = sa.make_url(address.url).set(username=address.user, password=address.password)
+    except InvalidInputError:
+        raise
     except (sa.exc.ArgumentError, ValueError):
         url = sa.URL.create("invalid")
     if url.get_backend_name() in ("postgres", "postgresql"):
@@ -61,9 +70,7 @@ class Database:
         database = cls(url_of(settings))
         if database.path:
             try:
-                database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                if not database.path.exists():
-                    database.path.touch(mode=0o600)
+                make_database_private(database.path)
             except OSError as error:
                 raise UnavailableError(
                     f"cannot create {database.path}: {error.strerror}; set data_dir (--data-dir)"

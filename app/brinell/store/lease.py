@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
+from brinell.private import make_database_private
 from brinell.store.database import Database, lock_id
 
 
@@ -22,13 +23,13 @@ class Lease:
                 return self._take()
             if isinstance(self._connection, sa.Connection):
                 self._connection.exec_driver_sql("SELECT 1")
-        except (sa.exc.SQLAlchemyError, sqlite3.Error):
+        except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError):
             self.release()
         return self._connection is not None
 
     def _take(self) -> bool:
         if path := self._database.path:
-            lock = path.with_suffix(f".{self._name}.lock")
+            lock = make_database_private(path.with_suffix(f".{self._name}.lock"))
             self._connection = sqlite3.connect(lock, timeout=0, check_same_thread=False)
             self._connection.execute("BEGIN EXCLUSIVE")
             return True

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from brinell.errors import NotFoundError, UnavailableError, quote
+from brinell.private import make_private
 from brinell.store import keys
 from brinell.store.database import Database
 
@@ -51,9 +52,7 @@ def create_first_key(database: Database, path: Path) -> bool:
         key, row = _new_key(Role.ADMIN, "first start")
         keys.add(connection, **row)
         try:  # Before the commit, so that there is never a key that nobody holds.
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            with path.open("w") as file:
+            with make_private(path).open("w") as file:
                 print(key, file=file, flush=True)
                 os.fsync(file)
         except OSError as error:

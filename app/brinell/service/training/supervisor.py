@@ -18,6 +18,7 @@ class Supervisor:
         self._environment = os.environ | {
             "BRINELL_DATA_DIR": str(settings.data_dir),
             "BRINELL_DATABASE_URL": url.get_secret_value() if url else "",
+            "BRINELL_DATABASE_URL_FILE": "",
             "BRINELL_LOG_LEVEL": settings.log_level,
         }
         self._process: subprocess.Popen[bytes] | None = None

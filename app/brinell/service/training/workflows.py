@@ -8,6 +8,7 @@ from typing import TypeVar
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
 
 from brinell.errors import BrinellError, UnavailableError
+from brinell.private import make_database_private
 from brinell.service.training import steps
 from brinell.store.database import Database
 
@@ -28,7 +29,8 @@ class Jobs:
         self._database = database
         url = database.url
         if database.path:  # DBOS polls, and should not queue behind the service's writes.
-            url = url.set(database=str(database.path.with_suffix(".jobs.sqlite")))
+            jobs = make_database_private(database.path.with_suffix(".jobs.sqlite"))
+            url = url.set(database=str(jobs))
         DBOS.destroy(destroy_registry=True)  # what an earlier, failed start has left
         DBOS(
             config={
