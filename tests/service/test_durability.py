@@ -2,6 +2,7 @@ import resource
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import brinell
 import psutil
@@ -83,6 +84,35 @@ def test_a_full_disk_is_named_and_damages_nothing(tmp_path):
         process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         own.post_samples("/v1/datasets/d/recordings", samples, **fields)
         assert own.call("GET", "/v1/datasets/d")["recordings"] == 4
+
+
+def test_a_service_is_not_ready_while_captures_do_not_fit(tmp_path, small_disk):
+    disk = small_disk(2**23)
+    with Service(tmp_path, data_dir=disk, start_worker=False) as own:
+        own.call("PUT", "/v1/points/p", json=POINT)
+        with suppress(OSError):
+            (disk / "ballast").write_bytes(bytes(2**23))
+        body = brinell.simulate(seconds=10).tobytes()
+        assert own.http.post("/v1/points/p/captures", content=body, headers=RAW).status_code == 507
+        for _ in range(3):
+            assert "disk is full" in own.http.get("/health/ready").json()["detail"]
+            time.sleep(0.6)
+        (disk / "ballast").unlink()
+        until(lambda: own.http.get("/health/ready").is_success, timeout=5)
+        assert own.http.post("/v1/points/p/captures", content=body, headers=RAW).is_success
+
+
+@pytest.mark.parametrize("level", ["repeatable read", "serializable"])
+def test_the_database_s_own_isolation_level_does_not_matter(tmp_path, postgres, level):
+    url = sa.make_url(postgres).set(drivername="postgresql+psycopg")
+    with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+        setting = f"default_transaction_isolation = '{level}'"
+        connection.exec_driver_sql(f"ALTER DATABASE {url.database} SET {setting}")
+    with Service(tmp_path, database_url=postgres, start_worker=False, threads=8) as own:
+        own.call("PUT", "/v1/points/p", json=POINT)
+        with ThreadPoolExecutor(8) as clients:
+            list(clients.map(lambda hour: post(own, "p", hour), range(40)))
+        assert own.call("GET", "/v1/points/p")["captures"] == 40
 
 
 def test_a_database_that_goes_away_is_named_and_waited_for(tmp_path, postgres):

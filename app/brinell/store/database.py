@@ -1,6 +1,7 @@
 """Opening SQLite or PostgreSQL, and transactions that mean the same on both."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +14,14 @@ import sqlalchemy as sa
 from brinell.errors import InvalidInputError, StorageFullError, UnavailableError, quote
 from brinell.private import make_database_private
 from brinell.settings import Settings
-from brinell.store.tables import REVISION, metadata
+from brinell.store.tables import REVISION, metadata, scratch
 from brinell.urls import Address
 
 _VERSION = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
 )
 _LONGEST_WAIT_S = 10
+_LEAST_ROOM_BYTES = 2**18
 _POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
 
 
@@ -57,10 +59,14 @@ class Database:
             pool_pre_ping=not self.path,
             pool_timeout=10,
             max_overflow=20,
+            # A writer must see what was committed while it waited for its lock.
+            isolation_level=None if self.path else "READ COMMITTED",
             connect_args={"timeout": 30} if self.path else _POSTGRES_OPTIONS,
         )
         # SQLite makes a second writer sleep and retry; a lock hands over at once.
         self._writer = threading.Lock()
+        self.lacks_bytes = 0
+        """After the disk has refused a write: how much must fit before it counts as usable."""
         if self.path:
             sa.event.listen(self.engine, "connect", partial(_prepare_sqlite, shared))
 
@@ -94,12 +100,15 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, *subjects: str, everything: bool = False) -> Iterator[sa.Connection]:
+    def write(
+        self, *subjects: str, everything: bool = False, size: int = 0
+    ) -> Iterator[sa.Connection]:
         """A transaction that is durable once it ends.
 
         Writers of one subject take turns, and a writer of ``everything`` is the only one.
+        ``size`` is about how many bytes it stores, where that may be many.
         """
-        with self._turn(), self._explained(), self.engine.begin() as connection:
+        with self._turn(), self._explained(size), self.engine.begin() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
@@ -119,7 +128,7 @@ class Database:
                 self._writer.release()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, size: int = 0) -> Iterator[None]:
         try:
             yield
         except (sa.exc.IntegrityError, sa.exc.DataError):
@@ -129,10 +138,20 @@ class Database:
             cause = str(origin).partition("\n")[0][:200]
             code = getattr(origin, "sqlite_errorname", None) or getattr(origin, "sqlstate", None)
             if code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100"):
+                self.lacks_bytes = max(self.lacks_bytes, size, _LEAST_ROOM_BYTES)
                 raise StorageFullError(
                     f"the database's disk is full, and nothing was stored ({cause})"
                 ) from None
             raise UnavailableError(f"the database cannot be reached or used: {cause}") from None
+
+    def try_room(self) -> None:
+        """Only a write shows that a full disk has room again, and an unready service gets none."""
+        if self.lacks_bytes:
+            with self.write() as connection:  # Random, or PostgreSQL would compress it.
+                connection.execute(scratch.insert(), {"filler": os.urandom(self.lacks_bytes)})
+            with self.write() as connection:
+                connection.execute(scratch.delete())
+            self.lacks_bytes = 0
 
     def revision(self) -> str | None:
         with self.read() as connection:

@@ -142,6 +142,7 @@ counters = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     _required("value", sa.BigInteger),
 )
+scratch = sa.Table("scratch", metadata, _required("filler", sa.LargeBinary))
 trends = sa.Table(
     "trends",
     metadata,

@@ -15,8 +15,11 @@ async def live() -> dict[str, str]:
 @router.get("/health/ready")
 async def ready(request: Request) -> dict[str, str]:
     """The port opens only once the kernels are warm, so this is about the database."""
-    if failure := runtime_of(request).follower.failure:
+    runtime = runtime_of(request)
+    if failure := runtime.follower.failure:
         raise UnavailableError(failure)
+    if runtime.database.lacks_bytes:
+        raise UnavailableError("the database's disk is full")
     return {"status": "ready"}
 
 

@@ -110,7 +110,8 @@ class Ingest:
             if settings.machine and seen.profile.is_faint and not seen.profile.turns:
                 ran_at = self._fleet.heard_running_at(settings.machine, but=identifier)
                 seen = replace(seen, machine_ran_at=ran_at)
-            with self._database.write(subject(identifier)) as connection:
+            size = seen.assessment.analysis.capture.samples.nbytes
+            with self._database.write(subject(identifier), size=size) as connection:
                 record = PointRecord.load(connection, identifier)
                 if record.settings == settings:
                     receipt = self._store(record, seen)

@@ -58,6 +58,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, primary_key=True),
         sa.Column("settings", sa.Text, nullable=False),
     )
+    op.create_table("scratch", sa.Column("filler", sa.LargeBinary, nullable=False))
     _key_trends_by_serial()
     for name in ("machine", "inherited", "baselines", "latest"):
         op.add_column("points", sa.Column(name, sa.Text))
