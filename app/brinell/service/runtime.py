@@ -50,6 +50,7 @@ class Runtime:
         self._tasks = [
             self.follower,
             sweeper,
+            PeriodicTask("checking the fleet", 1, self.fleet.verify),
             PeriodicTask("the disk", 1, self.database.try_room),
             PeriodicTask("silent points", 1, self.points.tell_of_silences),
         ]

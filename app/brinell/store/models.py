@@ -1,6 +1,7 @@
 """Model versions, and which of them is active."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +13,13 @@ from brinell.store.tables import model_versions as versions
 def active_versions(connection: sa.Connection) -> dict[str, int]:
     query = sa.select(models.c.name, models.c.active_version)
     return {name: version for name, version in connection.execute(query) if version}
+
+
+def active_dates(connection: sa.Connection) -> dict[str, datetime]:
+    """When each stored active version was made. After a restore, a number may mean another."""
+    is_active = (models.c.name == versions.c.name) & (models.c.active_version == versions.c.version)
+    query = sa.select(versions.c.name, versions.c.created_at).join(models, is_active)
+    return dict(connection.execute(query).tuples().all())
 
 
 def descriptions(connection: sa.Connection, name: str | None = None) -> Sequence[Row]:

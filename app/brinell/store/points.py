@@ -62,3 +62,8 @@ def save(connection: sa.Connection, columns_by_id: dict[str, dict[str, Any]]) ->
 
 def changed(connection: sa.Connection, after: int) -> Sequence[Row]:
     return connection.execute(_CHANGED, {"after": after}).all()
+
+
+def sum_of_revisions(connection: sa.Connection) -> int:
+    """A follower that has another sum has missed a change, as when a backup is restored."""
+    return int(connection.scalar(sa.select(sa.func.sum(points.c.revision))) or 0)

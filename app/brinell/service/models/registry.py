@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
@@ -52,6 +53,7 @@ class StoredRegistry:
     def __init__(self, database: "Database") -> None:
         self._database = database
         self._loaded: dict[str, ActiveModel] = {}
+        self._dates: dict[str, datetime] = {}
         self._bearings: dict[str, CatalogueEntry] = {}
         self._bearings_revision: int | None = None
         self._lock = threading.Lock()
@@ -74,16 +76,16 @@ class StoredRegistry:
 
         with self._lock, self._database.snapshot() as connection:
             versions = dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
-            loaded = {}
+            loaded, dates = {}, models.active_dates(connection)
             for name in versions.keys() & {*self._loaded, *also}:
                 version, current = versions[name], self._loaded.get(name)
-                if current and current.version == version:
+                if current and dates.get(name) == self._dates.get(name):
                     loaded[name] = current
                 elif file := models.file(connection, name, version):
                     loaded[name] = ActiveModel(name, version, load_model(file))
                 else:
                     loaded[name] = _shipped(name)
-            self._loaded = loaded
+            self._loaded, self._dates = loaded, dates
             if (revision := bearings.revision(connection)) != self._bearings_revision:
                 self._bearings, self._bearings_revision = bearings.load(connection), revision
         return sorted(versions)

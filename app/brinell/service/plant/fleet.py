@@ -1,8 +1,12 @@
 """Every point's tags, held in memory and kept in step with the database."""
 
+import logging
 import threading
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+
+import sqlalchemy as sa
 
 from brinell.monitoring.point import Point
 from brinell.monitoring.sources import sources_of
@@ -10,7 +14,9 @@ from brinell.monitoring.tags import Tags, tags_of, worst_first
 from brinell.service.plant.point_record import PointRecord, unknown_point
 from brinell.store import points
 from brinell.store.database import Database
-from brinell.store.tables import now
+from brinell.store.tables import Row, now
+
+_logger = logging.getLogger(__name__)
 
 
 class Fleet:
@@ -18,6 +24,7 @@ class Fleet:
         self._database = database
         self._lock = threading.Lock()
         self._revision = 0
+        self._revisions: dict[str, int] = {}
         self._points: dict[str, Point] = {}
         self._tags: dict[str, Tags | None] = {}
         self._members: dict[str | None, set[str]] = defaultdict(set)
@@ -27,10 +34,25 @@ class Fleet:
 
     def _refresh(self) -> None:
         with self._database.read() as connection:
-            rows = points.changed(connection, self._revision)
-            changed = {
-                row.id: row.settings and PointRecord.of(connection, row).point() for row in rows
-            }
+            self._take(connection, points.changed(connection, self._revision))
+
+    def verify(self) -> None:
+        """Read everything again if the database has gone back in time."""
+        with self._lock, self._database.snapshot() as connection:
+            self._take(connection, points.changed(connection, self._revision))
+            if points.sum_of_revisions(connection) != sum(self._revisions.values()):
+                _logger.warning("the database has gone back in time; reading every point again")
+                self._revision, self._revisions = 0, {}
+                self._take(connection, points.changed(connection, 0), gone=self._points)
+
+    def _take(
+        self, connection: sa.Connection, rows: Sequence[Row], gone: Iterable[str] = ()
+    ) -> None:
+        changed: dict[str, Point | None] = dict.fromkeys(gone)
+        changed |= {
+            row.id: row.settings and PointRecord.of(connection, row).point() for row in rows
+        }
+        self._revisions |= {row.id: row.revision for row in rows}
         self._revision = max([self._revision, *(row.revision for row in rows)])
         machines = set()
         for identifier, point in changed.items():
