@@ -105,8 +105,9 @@ class Settings(BaseSettings):
     def load(cls, **given: Any) -> Self:
         """What is given wins over a secret's file, and that over the environment."""
         given = {name: value for name, value in given.items() if value is not None}
+        given = _secrets_in_files() | given
         try:
-            return cls(**_secrets_in_files() | given)
+            return cls(**given)
         except ValidationError as error:
             raise InvalidInputError(f"settings: {explain(error.errors())}") from None
 
@@ -127,6 +128,9 @@ class Settings(BaseSettings):
         """Where people reach the service."""
         host = self.host if self.host == self.own_host else socket.gethostname()
         return (self.public_url or self.url_at(host, self.port)).rstrip("/")
+
+    def max_bytes(self, of_json: bool) -> int:
+        return self.max_json_bytes if of_json else self.max_file_bytes
 
     def cores(self) -> int:
         """The threads to compute on: by default, as many as the container's CPU limit allows."""

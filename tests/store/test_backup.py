@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from brinell.settings import Settings
 from brinell.store.backup import back_up, restore
@@ -23,7 +21,7 @@ def test_a_backup_is_whole_or_absent(stocked, tmp_path, room, small_disk):
     disk = small_disk(int(room * size))
     done = own.run("backup", disk / "b", check=False)
     if room < 1:
-        assert (done.returncode, "disk is full" in done.stderr, os.listdir(disk)) == (1, True, [])
+        assert (done.returncode, "disk is full" in done.stderr, [*disk.iterdir()]) == (1, True, [])
     else:
-        assert os.listdir(disk) == ["b"]
+        assert [*disk.iterdir()] == [disk / "b"]
         assert restore(disk / "b", Database.open(Settings.load())) == rows

@@ -29,6 +29,8 @@ class Event(Schema):
     previous_quality: DataQuality | None = None
     raised: list[str] = []
     """The findings that began to stand, by kind or label."""
+    worsened: list[str] = []
+    """Those that became an alarm."""
     cleared: list[str] = []
     changes: dict[str, Change] = {}
     """By the name of a setting."""
@@ -51,6 +53,11 @@ def of_transition(old: Status, new: Status, at: datetime, capture: int | None) -
             message=f"{change}: {reason(after.values())}" if after else change,
             previous_state=old.state,
             raised=[name for name in after if name not in before],
+            worsened=[
+                name
+                for name, cause in after.items()
+                if cause.alarm and not (name in before and before[name].alarm)
+            ],
             cleared=[name for name in before if name not in after],
             **common,
         )

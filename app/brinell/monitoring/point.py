@@ -19,6 +19,7 @@ State = Literal["learning", "ok", "warning", "alarm"]
 DataQuality = Literal[
     "good", "no_data", "stale", "stopped", "sensor_fault", "clock_fault", "unconfirmed"
 ]
+JUDGED = ("good", "stopped")
 KEPT_GAPS = 16
 _MISSED_CAPTURES = 2.5
 """A point is stale after so many of its second longest recent gap: the longest may be an outage."""
@@ -108,6 +109,8 @@ class Latest(Schema):
 
     captures: int = 0
     received_at: datetime | None = None
+    changed_at: datetime | None = None
+    """Of the last capture or action."""
     gaps_s: list[float] = []
     """Between the last few captures."""
     condition: Condition | None = None
@@ -154,8 +157,16 @@ class Point(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
-        judged = self.quality in ("good", "stopped")
+        judged = self.quality in JUDGED
         return (self.status.state in ("warning", "alarm") or not judged) and not self.shelved_until
+
+    @property
+    def changed_at(self) -> datetime | None:
+        """By a capture, a person or the clock."""
+        passed = [at for at in (self.stale_at, self.status.shelved_until) if at and at <= self.now]
+        return max(
+            filter(None, [self.latest.changed_at or self.status.measured_at, *passed]), default=None
+        )
 
     @property
     def expires_at(self) -> datetime | None:

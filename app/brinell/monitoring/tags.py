@@ -11,7 +11,7 @@ from brinell.findings.kinds import KINDS, Kind
 from brinell.mechanics.bearings import PARTS
 from brinell.mechanics.severity import ZONES
 from brinell.monitoring.causes import reason
-from brinell.monitoring.point import DataQuality, Point, State
+from brinell.monitoring.point import JUDGED, DataQuality, Point, State
 
 Tags = dict[str, Any]
 STATES, QUALITIES = get_args(State), get_args(DataQuality)
@@ -24,19 +24,23 @@ class Tag(NamedTuple):
     name: str
     kind: type
     meaning: str
-    read: Callable[[Point], Any]
+    read: Callable[[Any], Any]
+    """From a point; or for a roll-up, from its points' tags."""
     register: int | None = None
     """The offset in a point's Modbus block. These are public: never move one."""
     measured: bool = False
     """Whether it comes from the newest capture, and so is only as good as ``quality``."""
+    unit: str | None = None
+    codes: tuple[str, ...] = ()
+    """The names of 0, 1, 2 and so on."""
 
 
 def timestamp(time: datetime | None) -> str | None:
     return time.isoformat().replace("+00:00", "Z") if time else None
 
 
-def _measured(name: str, meaning: str, register: int | None = None) -> Tag:
-    return Tag(name, float, meaning, lambda p: p.latest.values.get(name), register, measured=True)
+def _measured(name: str, meaning: str, register: int | None = None, unit: str | None = None) -> Tag:
+    return Tag(name, float, meaning, lambda p: p.latest.values.get(name), register, True, unit)
 
 
 def _tags_of(kind: Kind) -> Iterator[Tag]:
@@ -75,13 +79,10 @@ def _zone_code(point: Point) -> int:
     return ZONES.index(zone) + 1 if (zone := _zone(point)) else 0
 
 
-def _modbus_unit(point: Point) -> int:
-    return (point.slot - 1) // POINTS_A_UNIT + 1
-
-
-def _modbus_address(point: Point) -> int:
-    """Slots count from 1, and the first block of each unit is the service's own."""
-    return ((point.slot - 1) % POINTS_A_UNIT + 1) * BLOCK_REGISTERS
+def modbus_place(slot: int) -> tuple[int, int]:
+    """A point's unit and address. Slots count from 1, and a unit's first block is the service's."""
+    unit, block = divmod(slot - 1, POINTS_A_UNIT)
+    return unit + 1, (block + 1) * BLOCK_REGISTERS
 
 
 TAGS = (
@@ -110,7 +111,14 @@ TAGS = (
         "The machine's health: learning, ok, warning or alarm",
         lambda p: p.status.state,
     ),
-    Tag("state_code", int, "0 to 3, in that order", lambda p: STATES.index(p.status.state), 0),
+    Tag(
+        "state_code",
+        int,
+        "0 to 3, in that order",
+        lambda p: STATES.index(p.status.state),
+        0,
+        codes=STATES,
+    ),
     Tag("reason", str, "Why the state is a warning or an alarm", _reason),
     Tag(
         "quality",
@@ -118,11 +126,26 @@ TAGS = (
         f"The data's health: {', '.join(QUALITIES)}",
         lambda p: p.quality,
     ),
-    Tag("quality_code", int, "0 to 6, in that order", lambda p: QUALITIES.index(p.quality), 1),
+    Tag(
+        "quality_code",
+        int,
+        "0 to 6, in that order",
+        lambda p: QUALITIES.index(p.quality),
+        1,
+        codes=QUALITIES,
+    ),
     *(tag for kind in KINDS.values() for tag in _tags_of(kind)),
     Tag("fault_other", int, "1 while another of the model's faults stands", _has_other_label, 5),
     Tag("zone", str, "The velocity zone, A to D", _zone, measured=True),
-    Tag("zone_code", int, "1 to 4 for A to D, and 0 for none", _zone_code, 6, measured=True),
+    Tag(
+        "zone_code",
+        int,
+        "1 to 4 for A to D, and 0 for none",
+        _zone_code,
+        6,
+        measured=True,
+        codes=("none", *ZONES),
+    ),
     Tag(
         "condition",
         str,
@@ -144,12 +167,13 @@ TAGS = (
         lambda p: timestamp(p.latest.received_at),
         10,
     ),
-    _measured("rpm", "The shaft speed, as used", 12),
-    _measured("acceleration_rms_g", "Acceleration RMS", 14),
-    _measured("acceleration_peak_g", "Acceleration peak", 16),
+    Tag("changed_at", datetime, "When its tags last changed", lambda p: timestamp(p.changed_at)),
+    _measured("rpm", "The shaft speed, as used", 12, "rpm"),
+    _measured("acceleration_rms_g", "Acceleration RMS", 14, "g"),
+    _measured("acceleration_peak_g", "Acceleration peak", 16, "g"),
     _measured("crest_factor", "Peak over RMS", 18),
     _measured("kurtosis", "3 for Gaussian noise", 20),
-    _measured("velocity_rms_mm_s", "Velocity RMS", 22),
+    _measured("velocity_rms_mm_s", "Velocity RMS", 22, "mm/s"),
     _measured("baseline_deviation", "Above 5 is a change", 24),
     Tag(
         "baseline_progress",
@@ -159,8 +183,15 @@ TAGS = (
         26,
     ),
     Tag("captures", int, "Captures stored since the point was made", lambda p: p.latest.captures),
-    Tag("modbus_unit", int, "The unit id that serves this point", _modbus_unit),
-    Tag("modbus_address", int, "The first register of its block, from 0", _modbus_address),
+    Tag(
+        "modbus_unit", int, "The unit id that serves this point", lambda p: modbus_place(p.slot)[0]
+    ),
+    Tag(
+        "modbus_address",
+        int,
+        "The first register of its block, from 0",
+        lambda p: modbus_place(p.slot)[1],
+    ),
 )
 TRENDS = tuple(tag.name for tag in TAGS if tag.measured and tag.kind is float)
 
@@ -172,5 +203,5 @@ def tags_of(point: Point) -> Tags:
 def worst_first(tags: Tags) -> tuple[Any, ...]:
     """Alarms, warnings, points that cannot be seen, and then the rest."""
     trouble = max(tags["state_code"], 1)
-    blind = tags["quality"] not in ("good", "stopped")
+    blind = tags["quality"] not in JUDGED
     return -trouble, not blind, tags["state_code"], tags["id"]

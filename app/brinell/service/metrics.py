@@ -1,5 +1,7 @@
 """What the service counts, for Prometheus."""
 
+from collections.abc import Sequence
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from brinell.diagnosis.results import Diagnosis
@@ -30,3 +32,8 @@ class Metrics:
 
     def count(self, diagnosis: Diagnosis) -> None:
         self._diagnoses.labels(diagnosis.condition).inc()
+
+    def watch_receivers(self, tasks: Sequence[PeriodicTask]) -> None:
+        meaning = "Receivers whose notifications are not getting through"
+        failing = Gauge("brinell_receivers_failing", meaning, registry=self.registry)
+        failing.set_function(lambda: sum(task.failure is not None for task in tasks))

@@ -11,6 +11,7 @@ from brinell.service.periodic import PeriodicTask
 from brinell.service.plant.fleet import Fleet
 from brinell.service.plant.ingest import Ingest
 from brinell.service.plant.machines import Machines
+from brinell.service.plant.overview import Overview
 from brinell.service.plant.points import Points
 from brinell.service.plant.retention import sweep
 from brinell.service.pool import Pool
@@ -40,7 +41,8 @@ class Runtime:
         self.registry = StoredRegistry(self.database)
         self.fleet = Fleet(self.database)
         self.points = Points(self.database, self.registry, self.fleet, settings)
-        self.machines = Machines(self.database, self.points, self.fleet)
+        self.overview = Overview(self.database, self.fleet)
+        self.machines = Machines(self.database, self.points, self.overview)
         self.pool = Pool(settings.cores(), settings.queue_size)
         self._supervisor = Supervisor(settings)
         self.follower = PeriodicTask("following the database", FOLLOW_EVERY_S, self._follow)
@@ -52,13 +54,15 @@ class Runtime:
             sweeper,
             PeriodicTask("checking the fleet", 1, self.fleet.verify),
             PeriodicTask("the disk", 1, self.database.try_room),
-            PeriodicTask("silent points", 1, self.points.tell_of_silences),
+            PeriodicTask("silences and shelvings", 1, self.points.tell_of_time),
         ]
         if settings.start_worker:
             self._tasks.append(PeriodicTask("the worker", 0.5, self._supervisor.keep_running))
 
-    def start(self) -> None:
+    def warm_up(self) -> None:
         warm_up(self.registry)
+
+    def start(self) -> None:
         for task in self._tasks:
             task.start()
 

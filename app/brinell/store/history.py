@@ -30,7 +30,15 @@ _STORED = (
 )
 
 
-def has_measurement(connection: sa.Connection, slot: int, at: datetime, digest: str) -> bool:
+def has_measurement(connection: sa.Connection, slot: int, at: datetime | None, digest: str) -> bool:
+    """With no time, at any."""
+    if at is None:
+        return (
+            connection.scalar(
+                sa.select(trends.c.serial).filter_by(slot=slot, digest=digest).limit(1)
+            )
+            is not None
+        )
     return connection.scalar(_HAS_TREND, {"point": slot, "at": at, "of": digest}) is not None
 
 
@@ -99,7 +107,7 @@ def add_event(connection: sa.Connection, keep: int, **row: Any) -> None:
 
 def _events() -> sa.Select[*tuple[Any, ...]]:
     """With the point's name, and with the capture only while that is stored."""
-    own = (column for column in events.c if column.name not in ("slot", "capture"))
+    own = (column for column in events.c if column.name not in ("slot", "capture", "notice"))
     behind = (captures.c.slot == events.c.slot) & (captures.c.serial == events.c.capture)
     return sa.select(
         *own, points.c.id.label("point"), captures.c.serial.label("capture")

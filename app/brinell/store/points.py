@@ -36,7 +36,11 @@ def of_machine(connection: sa.Connection, machine: str) -> Sequence[str]:
 
 
 def all_settings(connection: sa.Connection) -> Sequence[Row]:
-    query = sa.select(points.c.id, points.c.settings).where(_LIVE).order_by(points.c.slot)
+    query = (
+        sa.select(points.c.id, points.c.slot, points.c.settings)
+        .where(_LIVE)
+        .order_by(points.c.slot)
+    )
     return connection.execute(query).all()
 
 

@@ -127,8 +127,9 @@ points = sa.Table(
 machines = sa.Table(
     "machines",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    _required("settings", sa.Text),
+    sa.Column("slot", sa.Integer, primary_key=True, autoincrement=False),
+    _required("id", sa.Text, unique=True),
+    sa.Column("settings", sa.Text),
 )
 bearings = sa.Table(
     "bearings",
@@ -168,6 +169,7 @@ captures = sa.Table(
     _required("channels", sa.Integer),
     _required("samples", sa.LargeBinary),
 )
+_HAS_NOTICE = sa.text("notice IS NOT NULL")
 events = sa.Table(
     "events",
     metadata,
@@ -182,10 +184,21 @@ events = sa.Table(
     sa.Column("quality", sa.Text),
     sa.Column("previous_quality", sa.Text),
     _required("raised", sa.JSON, server_default="[]"),
+    _required("worsened", sa.JSON, server_default="[]"),
     _required("cleared", sa.JSON, server_default="[]"),
     _required("changes", sa.JSON, server_default="{}"),
     sa.Column("note", sa.Text),
     sa.Column("actor", sa.Text),
     sa.Column("until", Instant),
+    # What a person is to be told. It is written with the event, so it cannot be lost.
+    sa.Column("notice", sa.Text),
+    sa.Index("ix_events_notice", "id", sqlite_where=_HAS_NOTICE, postgresql_where=_HAS_NOTICE),
     sqlite_autoincrement=True,
+)
+receivers = sa.Table(
+    "receivers",
+    metadata,
+    # Of its URL, which holds a secret.
+    sa.Column("digest", sa.Text, primary_key=True),
+    _required("told_up_to", sa.BigInteger),
 )

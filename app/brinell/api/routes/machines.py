@@ -1,4 +1,7 @@
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
+from pydantic import Field, create_model
 
 from brinell.api.bodies import runtime_of, with_fields
 from brinell.api.openapi import takes
@@ -12,26 +15,25 @@ from brinell.api.routes.parameters import (
     listing,
 )
 from brinell.monitoring.machines import MachineSettings
-from brinell.monitoring.point import State
+from brinell.monitoring.rollups import ROLL_UP_TAGS
 from brinell.schema import Name, Schema
+from brinell.service.plant.overview import PLANT
 
 router = APIRouter(prefix="/v1", tags=["Machines"])
 
 
-class RollUp(Schema):
-    id: str
-    state: State
-    """The worst of its points'. It is `ok` only when all of them are."""
-    state_code: int
-    attention: int
-    reason: str
-    source: str | None
-    """The point that is most likely the cause."""
-    points: list[str]
-
-
-class Machine(RollUp, MachineSettings):
-    pass
+_ROLL_UP: dict[str, Any] = {
+    tag.name: (
+        tag.kind | None if tag.name == "source" else tag.kind,
+        Field(description=tag.meaning),
+    )
+    for tag in ROLL_UP_TAGS
+}
+Plant = create_model("Plant", __base__=Schema, **_ROLL_UP)
+Area = create_model("Area", __base__=Plant, id=str, points=list[str])
+Machine = create_model(
+    "Machine", __base__=(Area, MachineSettings), modbus_unit=int, modbus_address=int
+)
 
 
 @router.get("/machines", response_model=list[Machine])
@@ -76,7 +78,13 @@ def delete_machine(request: Request, id: Name) -> None:
     runtime_of(request).machines.delete(id)
 
 
-@router.get("/areas", response_model=list[RollUp])
+@router.get("/areas", response_model=list[Area])
 def list_areas(request: Request) -> Response:
     """Each area that has points, worst first."""
     return as_json(runtime_of(request).machines.areas())
+
+
+@router.get("/plant", response_model=Plant)
+def get_plant(request: Request) -> Response:
+    """Every point, rolled up."""
+    return as_json(runtime_of(request).overview.snapshot()[PLANT])

@@ -71,7 +71,10 @@ class Fleet:
             sources = sources_of(members)
             for point in members:
                 if sources.get(point.id) != point.source:
-                    self._derive(point._replace(source=sources.get(point.id)))
+                    # It has changed because its neighbours have.
+                    times = filter(None, (each.changed_at for each in members))
+                    latest = point.latest.replace(changed_at=max(times, default=None))
+                    self._derive(point._replace(source=sources.get(point.id), latest=latest))
         self._age()
 
     def _derive(self, point: Point) -> None:
@@ -79,7 +82,8 @@ class Fleet:
         if expires_at := point.expires_at:
             self._expiries[point.id] = expires_at
             self._next_expiry = min(self._next_expiry or expires_at, expires_at)
-        if point.quality == "stale" and not point.status.stale:
+        went_stale = point.quality == "stale" and not point.status.stale
+        if went_stale or point.status.shelved_until != point.shelved_until:
             self._untold.add(point.id)
 
     def _age(self) -> None:
@@ -114,8 +118,8 @@ class Fleet:
             times = [each.measured_at for each in others if each.quality == "good"]
         return max(filter(None, times), default=None)
 
-    def gone_stale(self) -> list[str]:
-        """The points of whose silence no event has told yet."""
+    def untold(self) -> list[str]:
+        """The points that have gone stale or left a shelving, with no event for it yet."""
         with self._lock:
             self._refresh()
             return sorted(self._untold)

@@ -7,6 +7,8 @@ from brinell.errors import InvalidInputError, quote
 from brinell.mechanics.bearings import bearing_text
 from brinell.monitoring.machines import MachineSettings
 from brinell.monitoring.point import PointSettings
+from brinell.monitoring.rollups import machine_modbus_place
+from brinell.monitoring.tags import modbus_place
 from brinell.recordings.manifest import ACQUISITION_NUMBERS
 from brinell.recordings.table import at_line, read_table, refuse_near_misses, write_table
 from brinell.schema import Name, Schema
@@ -34,6 +36,9 @@ _NUMBERS = ACQUISITION_NUMBERS | {
 }
 _NUMBERS |= {column: _NUMBERS[name] for column, name in _OF_A_MACHINE.items() if name in _NUMBERS}
 _OF_A_POINT = {name: name for name in PointSettings.model_fields}
+_PLACES = ("modbus_unit", "modbus_address")
+_MACHINE_PLACES = tuple(f"machine_{name}" for name in _PLACES)
+"""Exported for whoever maps the registers. An import cannot move them."""
 Cells = dict[str, Any]
 
 
@@ -86,7 +91,7 @@ def import_table(
 ) -> Imported:
     """Create or change every point and machine in a table, or none. The rest stays as it is."""
     columns, rows = read_table(data, {"id", "sample_rate_hz"}, _NUMBERS)
-    ignored = sorted(columns - {"id", *_OF_A_POINT, *_OF_A_MACHINE})
+    ignored = sorted(columns - {"id", *_OF_A_POINT, *_OF_A_MACHINE, *_PLACES, *_MACHINE_PLACES})
     refuse_near_misses(
         ignored, {"rpm", "unit", "scale", "bearing", "power_kw", "mounting"} - columns
     )
@@ -105,7 +110,7 @@ def import_table(
                 fields = _overlaid(stored.get(identifier), cells, columns, _OF_A_POINT)
                 fleet[identifier] = service.check(PointSettings.parse(fields))
                 _add_machine(described, fleet[identifier].machine, line, cells)
-        known = machines.every(connection)
+        known = {row.id: row.settings for row in machines.every(connection)}
         partial = _partly_listed(stored, fleet)
         for name, (line, cells) in described.items():
             listed = set(cells) if name in partial else columns
@@ -127,13 +132,21 @@ def import_table(
 def export_table(database: Database) -> str:
     """A machine with no points has a row with no id."""
     with database.snapshot() as connection:
-        stored, known = points.all_settings(connection), machines.every(connection)
-    rows = [{"id": row.id} | parse_settings(row.settings).model_dump(mode="json") for row in stored]
+        stored = points.all_settings(connection)
+        known = {machine.id: machine for machine in machines.every(connection)}
+    rows = [
+        {"id": row.id}
+        | parse_settings(row.settings).model_dump(mode="json")
+        | dict(zip(_PLACES, modbus_place(row.slot), strict=True))
+        for row in stored
+    ]
     rows += [{"machine": name} for name in sorted(known.keys() - {row["machine"] for row in rows})]
-    columns = ["id", *_OF_A_POINT, *_OF_A_MACHINE]
+    columns = ["id", *_OF_A_POINT, *_OF_A_MACHINE, *_PLACES, *_MACHINE_PLACES]
     for row in rows:
-        machine = json.loads(known.get(row["machine"], "{}"))
-        row |= {column: machine.get(name) for column, name in _OF_A_MACHINE.items()}
+        if machine := known.get(row["machine"]):
+            settings = json.loads(machine.settings)
+            row |= {column: settings.get(name) for column, name in _OF_A_MACHINE.items()}
+            row |= zip(_MACHINE_PLACES, machine_modbus_place(machine.slot), strict=True)
         row |= dict.fromkeys(columns - row.keys())
         row["bearing"] = row["bearing"] and bearing_text(row["bearing"])
         for name in _NUMBERS:  # 1.797 could be taken for 1797, and 1.7970 cannot

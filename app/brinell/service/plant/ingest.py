@@ -101,12 +101,16 @@ class Ingest:
         self._database, self._registry, self._fleet = database, registry, fleet
         self._retention, self._on_diagnosis = retention, on_diagnosis
 
-    def submit(self, identifier: str, payload: Payload) -> Receipt:
-        """Return once the capture and its effects are durable."""
+    def submit(self, identifier: str, payload: Payload, *, resent: bool = False) -> Receipt:
+        """Return once the capture and its effects are durable.
+
+        What a transport has ``resent`` is known by its samples alone, if it states no time.
+        """
         settings, receipt = settings_of(self._database, identifier, inheriting=True), None
         while receipt is None:
             samples, given, names = payload.signal(vars(settings))
-            seen = measure(samples, CaptureFields.parse(given), settings, self._registry, names)
+            fields = CaptureFields.parse(given)
+            seen = measure(samples, fields, settings, self._registry, names)
             if settings.machine and seen.profile.is_faint and not seen.profile.turns:
                 ran_at = self._fleet.heard_running_at(settings.machine, but=identifier)
                 seen = replace(seen, machine_ran_at=ran_at)
@@ -114,19 +118,25 @@ class Ingest:
             with self._database.write(subject(identifier), size=size) as connection:
                 record = PointRecord.load(connection, identifier)
                 if record.settings == settings:
-                    receipt = self._store(record, seen)
+                    receipt = self._store(
+                        record, seen, any_time=resent and fields.measured_at is None
+                    )
             settings = record.settings  # They may have changed while the capture was diagnosed.
         self._on_diagnosis(receipt.diagnosis)
         # On a machine, a point's tags also depend on its neighbours.
         return receipt.replace(point=self._fleet.point(identifier)) if settings.machine else receipt
 
-    def _store(self, record: PointRecord, seen: Measurement) -> Receipt:
+    def _store(self, record: PointRecord, seen: Measurement, *, any_time: bool) -> Receipt:
         before, connection, at = record.status, record.connection, seen.measured_at
         is_newest = (at, seen.digest) == (before.measured_at, before.digest)
-        if is_newest or history.has_measurement(connection, record.slot, at, seen.digest):
+        if is_newest or history.has_measurement(
+            connection, record.slot, None if any_time else at, seen.digest
+        ):
             diagnosis = observe(before.replace(digest=""), record.settings, seen).diagnosis
             return Receipt(outcome="duplicate", diagnosis=diagnosis, point=tags_of(record.point()))
 
+        # A change is dated by its capture, unless that would put it before the previous change.
+        is_news = before.measured_at is None or at > (record.point().changed_at or at)
         outcome = observe(before, record.settings, seen)
         diagnosis, values = outcome.diagnosis, values_of(outcome)
         record.latest = latest = _arrived(record.latest, before, outcome, values)
@@ -150,7 +160,7 @@ class Ingest:
         )
         thin_trend(record, self._retention)
         thin_waveforms(record, self._retention)
-        point = record.save(self._retention.events)
+        point = record.save(self._retention.events, at if is_news else None)
         return Receipt(
             outcome="late" if outcome.is_late else "stored", diagnosis=diagnosis, point=point
         )

@@ -1,23 +1,20 @@
-"""Machines and areas: their settings, and their points' states rolled up."""
-
-from collections import defaultdict
-from typing import Any
+"""Setting up machines, and looking at them and their areas."""
 
 import sqlalchemy as sa
 
-from brinell.errors import ConflictError
-from brinell.monitoring.machines import MachineSettings, rolled_up, worst_first
+from brinell.errors import ConflictError, TooLargeError
+from brinell.monitoring.machines import MachineSettings
+from brinell.monitoring.rollups import MAX_MACHINES, worst_first
 from brinell.monitoring.tags import Tags
-from brinell.service.plant.fleet import Fleet
-from brinell.service.plant.point_record import parse_machine
+from brinell.service.plant.overview import Overview, Subject
 from brinell.service.plant.points import Points, unknown_machine
 from brinell.store import machines, points
 from brinell.store.database import Database
 
 
 class Machines:
-    def __init__(self, database: Database, service: Points, fleet: Fleet) -> None:
-        self._database, self._points, self._fleet = database, service, fleet
+    def __init__(self, database: Database, service: Points, overview: Overview) -> None:
+        self._database, self._points, self._overview = database, service, overview
 
     def put(self, identifier: str, settings: MachineSettings, key: str | None) -> bool:
         """Create a machine or replace its settings; return whether it is new."""
@@ -29,7 +26,8 @@ class Machines:
     def change(
         self, connection: sa.Connection, identifier: str, settings: MachineSettings, key: str | None
     ) -> None:
-        machines.save(connection, identifier, settings.model_dump_json())
+        if machines.save(connection, identifier, settings.model_dump_json()) > MAX_MACHINES:
+            raise TooLargeError(f"a service may have had {MAX_MACHINES} machines")
         for point in points.of_machine(connection, identifier):
             self._points.change(connection, point, None, key)
 
@@ -39,35 +37,17 @@ class Machines:
                 raise ConflictError(
                     f"point {members[0]} is on this machine; move or delete its points first"
                 )
-            if not machines.delete(connection, identifier):
+            if machines.get(connection, identifier) is None:
                 raise unknown_machine(identifier)
+            machines.save(connection, identifier, None)
 
-    def _points_by(self, tag: str) -> dict[str, list[Tags]]:
-        groups = defaultdict(list)
-        for tags in filter(None, self._fleet.snapshot().values()):
-            if tags[tag]:
-                groups[tags[tag]].append(tags)
-        return groups
+    def get(self, identifier: str) -> Tags:
+        if (tags := self._overview.snapshot().get(Subject("machines", identifier))) is None:
+            raise unknown_machine(identifier)
+        return tags
 
-    def _viewed(self, stored: dict[str, str]) -> list[dict[str, Any]]:
-        members = self._points_by("machine")
-        return worst_first(
-            {"id": name, **vars(parse_machine(text)), **rolled_up(members[name])}
-            for name, text in stored.items()
-        )
+    def every(self) -> list[Tags]:
+        return worst_first(self._overview.of_level("machines"))
 
-    def get(self, identifier: str) -> dict[str, Any]:
-        with self._database.read() as connection:
-            if (text := machines.get(connection, identifier)) is None:
-                raise unknown_machine(identifier)
-        return self._viewed({identifier: text})[0]
-
-    def every(self) -> list[dict[str, Any]]:
-        with self._database.read() as connection:
-            stored = machines.every(connection)
-        return self._viewed(stored)
-
-    def areas(self) -> list[dict[str, Any]]:
-        return worst_first(
-            {"id": area, **rolled_up(members)} for area, members in self._points_by("area").items()
-        )
+    def areas(self) -> list[Tags]:
+        return worst_first(area for area in self._overview.of_level("areas") if area["points"])

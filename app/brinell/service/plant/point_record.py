@@ -11,9 +11,10 @@ from brinell.errors import NotFoundError, quote
 from brinell.monitoring import events
 from brinell.monitoring.events import Event, EventKind
 from brinell.monitoring.machines import MachineSettings
+from brinell.monitoring.notices import REPEAT_AFTER, notice_of
 from brinell.monitoring.point import Latest, Point, PointSettings, Status
 from brinell.monitoring.tags import Tags, tags_of
-from brinell.store import history, points
+from brinell.store import history, notices, points
 from brinell.store.tables import Row, now
 
 _LARGE = {"baseline", "successor"}
@@ -106,10 +107,22 @@ class PointRecord:
             "latest": self.latest.model_dump_json(exclude_defaults=True),
         }
 
-    def save(self, kept_events: int) -> Tags:
+    def save(self, kept_events: int, changed_at: datetime | None = None) -> Tags:
+        """By default the change is dated now."""
+        self.latest = self.latest.replace(changed_at=changed_at or now())
         points.save(self.connection, {self.id: self.columns()})
         # Under the lock that saving has taken, so that events are numbered as they are committed.
+        point = self.point()
         for event in self.events:
-            history.add_event(self.connection, kept_events, slot=self.slot, **event.model_dump())
+            row = event.model_dump() | {"slot": self.slot, "notice": self._notice(event, point)}
+            history.add_event(self.connection, kept_events, **row)
         self.events = []
-        return tags_of(self.point())
+        return tags_of(point)
+
+    def _notice(self, event: Event, point: Point) -> str | None:
+        notice = notice_of(event, point)
+        if notice and event.quality:
+            told_at = notices.last_of_quality(self.connection, self.slot, event.quality)
+            if told_at and abs(event.at - told_at) < REPEAT_AFTER:
+                return None
+        return notice.model_dump_json() if notice else None

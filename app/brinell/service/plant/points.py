@@ -181,11 +181,14 @@ class Points:
 
         return self._act(identifier, "shelve", note, key, action, until=until)
 
-    def tell_of_silences(self) -> None:
-        """Going stale takes no request, so its event is written here, by any one replica."""
-        for identifier in self._fleet.gone_stale():
+    def tell_of_time(self) -> None:
+        """What the clock changes takes no request, so its event is written here, by any replica."""
+        for identifier in self._fleet.untold():
             with suppress(NotFoundError), self._database.write(subject(identifier)) as connection:
                 record = PointRecord.load(connection, identifier)
-                record.move_to(record.status)
+                point = record.point()
+                if point.status.shelved_until != point.shelved_until:
+                    record.note("shelve", "the shelving has ended")
+                record.move_to(record.status.replace(shelved_until=point.shelved_until))
                 if record.events:
-                    record.save(self._kept_events)
+                    record.save(self._kept_events, point.changed_at)

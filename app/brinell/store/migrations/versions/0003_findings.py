@@ -1,7 +1,7 @@
 """Points keep what tags are derived from, causes are findings, and events are typed.
 
 A point has one baseline in fixed bands, two captures may share a time, and a plant gets tables for
-its machines and its own bearings.
+its machines, its own bearings and who is notified.
 """
 
 import json
@@ -55,18 +55,26 @@ def upgrade() -> None:
     )
     op.create_table(
         "machines",
-        sa.Column("id", sa.Text, primary_key=True),
-        sa.Column("settings", sa.Text, nullable=False),
+        sa.Column("slot", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("id", sa.Text, nullable=False, unique=True),
+        sa.Column("settings", sa.Text),
+    )
+    op.create_table(
+        "receivers",
+        sa.Column("digest", sa.Text, primary_key=True),
+        sa.Column("told_up_to", sa.BigInteger, nullable=False),
     )
     op.create_table("scratch", sa.Column("filler", sa.LargeBinary, nullable=False))
     _key_trends_by_serial()
     for name in ("machine", "inherited", "baselines", "latest"):
         op.add_column("points", sa.Column(name, sa.Text))
-    for name in ("previous_state", "quality", "previous_quality", "note", "actor"):
+    for name in ("previous_state", "quality", "previous_quality", "note", "actor", "notice"):
         op.add_column("events", sa.Column(name, sa.Text))
     op.add_column("events", sa.Column("until", sa.DateTime))
     op.create_index("ix_points_machine", "points", ["machine"])
-    for name, empty in (("raised", "[]"), ("cleared", "[]"), ("changes", "{}")):
+    told = sa.text("notice IS NOT NULL")
+    op.create_index("ix_events_notice", "events", ["id"], sqlite_where=told, postgresql_where=told)
+    for name, empty in {"raised": "[]", "worsened": "[]", "cleared": "[]", "changes": "{}"}.items():
         op.add_column("events", sa.Column(name, sa.JSON, nullable=False, server_default=empty))
     _rewrite("points", "slot", "settings, status, tags", _point)
     _rewrite("events", "id", "kind, message", _event)
