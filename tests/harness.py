@@ -1,6 +1,7 @@
 """Real processes for tests and benchmarks: the service, its commands, and databases."""
 
 import contextlib
+import getpass
 import os
 import signal
 import socket
@@ -25,6 +26,11 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def until(check, timeout=30, every=0.05):
@@ -76,8 +82,7 @@ class Service:
 
     def _listens(self):
         assert self.process.poll() is None, self.log.read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return listens(self.port)
 
     def children(self):
         return psutil.Process(self.process.pid).children()
@@ -146,15 +151,24 @@ class Service:
 class Broker:
     """Mosquitto, with nothing persisted, so that a restart loses what was retained."""
 
-    def __init__(self):
+    def __init__(self, folder=None, *options):
         self.port = free_port()
+        self.arguments = ["-p", str(self.port)]
+        if folder:
+            lines = [
+                f"user {getpass.getuser()}",
+                f"listener {self.port} 127.0.0.1",
+                "allow_anonymous true",
+            ]
+            (folder / "mosquitto.conf").write_text("\n".join([*lines, *options, ""]))
+            self.arguments = ["-c", folder / "mosquitto.conf"]
         self.url = f"mqtt://127.0.0.1:{self.port}"
 
     def __enter__(self):
         path = {"PATH": f"{os.environ['PATH']}:/usr/sbin"}
-        command = ["mosquitto", "-p", str(self.port)]
+        command = ["mosquitto", *self.arguments]
         self.process = subprocess.Popen(command, env=path, stderr=subprocess.DEVNULL)
-        until(lambda: socket.socket().connect_ex(("127.0.0.1", self.port)) == 0)
+        until(lambda: listens(self.port))
         return self
 
     def __exit__(self, *_):

@@ -1,54 +1,22 @@
-import asyncio
+import csv
 import json
+import socket
 import struct
-from contextlib import contextmanager
+import subprocess
 from datetime import datetime
 
 import brinell
 import pytest
+import sqlalchemy as sa
 from asyncua import ua
-from asyncua.crypto.cert_gen import setup_self_signed_certificate
 from asyncua.sync import Client as OpcUaClient
 from brinell.monitoring.tags import TAGS
-from cryptography.x509.oid import ExtendedKeyUsageOID
-from paho.mqtt.client import Client as MqttClient
-from paho.mqtt.enums import CallbackAPIVersion
 from pymodbus.client import ModbusTcpClient
 
 from tests.api.test_points import POINT, bring_to_alarm, post
-from tests.harness import Service, free_port, until
-
-
-@contextmanager
-def subscribed(broker):
-    """Every message so far, by topic."""
-    topics = {}
-    client = MqttClient(CallbackAPIVersion.VERSION2)
-    client.on_message = lambda _c, _d, message: topics.setdefault(message.topic, []).append(
-        message.payload
-    )
-    client.connect("127.0.0.1", broker.port)
-    client.subscribe("brinell/#")
-    client.loop_start()
-    yield topics
-    client.disconnect()
-
-
-def latest(topics, point):
-    return json.loads(topics.get(f"brinell/points/{point}", [b""])[-1] or "null")
-
-
-def modbus_block(port, address):
-    with ModbusTcpClient("127.0.0.1", port=port) as client:
-        return client.read_input_registers(address, count=32).registers
-
-
-def opcua_node(client, name):
-    return client.get_node(ua.NodeId(name, client.get_namespace_index("urn:brinell")))
-
-
-def reading(client, name):
-    return opcua_node(client, name).read_data_value(raise_on_bad_status=False)
+from tests.conftest import need_program
+from tests.connectors.clients import latest, modbus_block, opcua_node, reading, subscribed
+from tests.harness import Broker, Service, free_port, listens, until
 
 
 def test_every_output_shows_the_same_state(tmp_path, broker):
@@ -147,52 +115,6 @@ def test_mqtt_outlives_a_broker_restart_and_leaves_a_will(tmp_path, broker):
             until(lambda: latest(retained, "pump") == tags, timeout=2)
 
 
-def test_off_loopback_opcua_needs_encryption_and_a_key(tmp_path):
-    port = free_port()
-    own = Service(tmp_path, host="0.0.0.0", opcua_port=port, start_worker=False)
-    key = own.key("read")["Authorization"].split()[1]
-    files = tmp_path / "client.pem", tmp_path / "client.der"
-    asyncio.run(
-        setup_self_signed_certificate(
-            *files, "urn:test", "localhost", [ExtendedKeyUsageOID.CLIENT_AUTH], {}
-        )
-    )
-
-    @contextmanager
-    def connect(password, encrypted):
-        client = OpcUaClient(f"opc.tcp://127.0.0.1:{port}")
-        try:
-            client.application_uri = "urn:test"
-            if password:
-                client.set_user("scada")
-                client.set_password(password)
-            if encrypted:
-                client.set_security_string(f"Basic256Sha256,SignAndEncrypt,{files[1]},{files[0]}")
-            client.connect()
-            yield client
-        finally:
-            client.disconnect()
-
-    with own:
-        for password, encrypted in ((None, False), (key, False), (None, True), ("wrong", True)):
-            with pytest.raises(ua.UaError), connect(password, encrypted) as client:
-                opcua_node(client, "_heartbeat").read_value()
-        with connect(key, True) as client:
-            heartbeat = opcua_node(client, "_heartbeat")
-            assert heartbeat.read_value() > 0
-            own.run("keys", "revoke", key)
-            until(
-                lambda: (
-                    own.http.get(
-                        "/v1/points", headers={"Authorization": f"Bearer {key}"}
-                    ).status_code
-                    == 401
-                )
-            )
-            with pytest.raises((ua.UaError, ConnectionError)):
-                heartbeat.read_value()
-
-
 def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres, broker):
     shared = {"database_url": postgres, "mqtt_url": broker.url, "start_worker": False}
     modbus = free_port()
@@ -236,3 +158,117 @@ def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres,
             lambda: latest(topics, "pump") == tags and topics["brinell/status"][-1] == b"online",
             timeout=5,
         )
+
+
+def test_roll_ups_are_in_every_output(tmp_path, broker):
+    ports = {"opcua_port": free_port(), "modbus_port": free_port()}
+    with (
+        Service(tmp_path, mqtt_url=broker.url, start_worker=False, **ports) as own,
+        OpcUaClient(f"opc.tcp://127.0.0.1:{ports['opcua_port']}") as opcua,
+        subscribed(broker) as topics,
+    ):
+        own.call("PUT", "/v1/machines/spare", json={})
+        own.call("PUT", "/v1/machines/fan", json={"area": "Roof #1/2"})
+        bring_to_alarm(own, "de")
+        for name in ("de", "nde"):
+            own.call("PUT", f"/v1/points/{name}", json=POINT | {"machine": "fan"})
+        fan, summary = own.call("GET", "/v1/machines/fan"), [3, 1, 2, 2, 1, 0, 1, 0]
+        until(lambda: latest(topics, "fan", "machines") == fan, timeout=3)
+        until(lambda: latest(topics, "Roof %231%2F2", "areas")["point_count"] == 2, timeout=3)
+        until(
+            lambda: json.loads(topics["brinell/plant"][-1]) == own.call("GET", "/v1/plant"),
+            timeout=3,
+        )
+        until(lambda: modbus_block(ports["modbus_port"], 0)[8:16] == summary, timeout=3)
+        assert modbus_block(ports["modbus_port"], fan["modbus_address"])[:9] == [*summary, 0xFFFF]
+        until(lambda: reading(opcua, "_machine/fan.attention_count").Value.Value == 2, timeout=3)
+        assert reading(opcua, "_area/Roof #1/2.state").Value.Value == "alarm"
+        assert reading(opcua, "_plant.alarm_count").Value.Value == 1
+
+        export = own.http.get("/v1/fleet").text
+        row = next(csv.DictReader(export.lstrip("\ufeff").splitlines()))
+        assert (row["modbus_address"], row["machine_modbus_address"]) == ("32", "64040")
+        assert own.call("POST", "/v1/fleet", content=export)["ignored_columns"] == []
+
+        own.call("DELETE", "/v1/machines/spare")
+        own.call("PUT", "/v1/machines/fan", json={"area": "Yard"})
+        until(lambda: latest(topics, "Roof %231%2F2", "areas") is None, timeout=3)
+        until(lambda: modbus_block(ports["modbus_port"], 64032)[0] == 0xFFFF, timeout=3)
+        assert own.call("PUT", "/v1/machines/new", json={})["modbus_address"] == 64048
+        assert own.call("PUT", "/v1/machines/spare", json={})["modbus_address"] == 64032
+
+
+def test_modbus_answers_only_reads_within_its_map(tmp_path):
+    port = free_port()
+    requests = {
+        "15 09 06 0001 0000 0001 1234": "9501",
+        "14 07 06 0001 0000 0001": "9401",
+        "18 0020": "9801",
+        "08 0004 0000": "8801",
+        "2b 0e 01 00": "ab01",
+        "01 0020 0001": "8101",
+        "17 0020 0001 0020 0001 02 0000": "9701",
+        "03 fff0 0011": "8302",
+        "04 ffff 0001": "0402ffff",
+    }
+    with (
+        Service(tmp_path, modbus_port=port, start_worker=False),
+        socket.create_connection(("127.0.0.1", port), timeout=5) as line,
+    ):
+        for request, answer in requests.items():
+            pdu = bytes.fromhex(request)
+            line.sendall(struct.pack(">3HB", 7, 0, len(pdu) + 1, 1) + pdu)
+            assert line.recv(300)[7:].hex() == answer, request
+
+
+def test_no_port_opens_before_its_data(tmp_path):
+    ports = {"opcua_port": free_port(), "modbus_port": free_port()}
+    with Service(tmp_path, start_worker=False, **ports) as own:
+        own.call(
+            "POST",
+            "/v1/fleet",
+            content="id,sample_rate_hz\n" + "".join(f"p{n},12800\n" for n in range(2000)),
+        )
+    own.process = own.launch("serve")
+    try:
+        until(lambda: listens(ports["modbus_port"]), every=0.002)
+        assert modbus_block(ports["modbus_port"], 32 * 2000)[:2] == [0, 1]
+        until(lambda: listens(ports["opcua_port"]), every=0.002)
+        with OpcUaClient(f"opc.tcp://127.0.0.1:{ports['opcua_port']}") as opcua:
+            assert opcua_node(opcua, "p1999.state").read_value() == "learning"
+    finally:
+        own.stop()
+
+
+def test_tags_follow_a_database_that_goes_back_in_time(tmp_path, postgres, broker):
+    url = sa.make_url(postgres).set(drivername="postgresql+psycopg")
+    admin = sa.create_engine(url.set(database="postgres"), isolation_level="AUTOCOMMIT")
+    own = Service(tmp_path, database_url=postgres, mqtt_url=broker.url, start_worker=False)
+    with admin.connect() as connection, own, subscribed(broker) as topics:
+        alarmed = bring_to_alarm(own, "pump")
+        own.stop()
+        connection.exec_driver_sql(f"CREATE DATABASE {url.database}_then TEMPLATE {url.database}")
+        own.start()
+        own.call("POST", "/v1/points/pump/repair")
+        own.call("PUT", "/v1/points/later", json=POINT)
+        until(lambda: latest(topics, "later") and latest(topics, "pump")["state"] == "learning")
+
+        connection.exec_driver_sql(f"DROP DATABASE {url.database} WITH (FORCE)")
+        connection.exec_driver_sql(f"ALTER DATABASE {url.database}_then RENAME TO {url.database}")
+        until(lambda: own.http.put("/v1/points/other", json=POINT).is_success)
+        until(lambda: own.call("GET", "/v1/points/pump") == alarmed, timeout=5)
+        assert [tags["id"] for tags in own.call("GET", "/v1/points")] == ["pump", "other"]
+        until(lambda: latest(topics, "pump") == alarmed and not latest(topics, "later"))
+
+
+def test_an_untrusted_broker_is_named_as_such(tmp_path):
+    need_program("mosquitto")
+    subject = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject]
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    with Broker(tmp_path, f"certfile {certificate}", f"keyfile {key}") as broker:
+        url = broker.url.replace("mqtt", "mqtts")
+        with Service(tmp_path, mqtt_url=url, start_worker=False) as own:
+            until(lambda: "certificate that is not trusted (self" in own.log.read_text())
+            assert "cannot be reached" not in own.log.read_text()

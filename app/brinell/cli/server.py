@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import uvicorn
 
 from brinell.api.app import create_app
-from brinell.connectors.publisher import Publisher
+from brinell.connectors.selection import connectors_of
 from brinell.errors import InvalidInputError, UnavailableError
 from brinell.logs import configure_logs
 from brinell.service.runtime import Runtime
@@ -28,10 +28,12 @@ def run(settings: Settings) -> None:
         runtime = Runtime(settings)
         stack.callback(runtime.stop)
         listener = stack.enter_context(_bind(settings))
+        connectors = list(connectors_of(runtime))
+        runtime.warm_up()
+        for connector in connectors:
+            stack.callback(connector.stop)
+            connector.start()
         runtime.start()
-        publisher = Publisher(runtime)
-        stack.callback(publisher.stop)
-        publisher.start()
         config = uvicorn.Config(
             create_app(runtime),
             # httptools loses the body of a request that offers an upgrade, as Java's client does.

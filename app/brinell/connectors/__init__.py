@@ -1,1 +1,1 @@
-"""What connects Brinell to the plant: read-only outputs, all driven by the table of tags."""
+"""What connects Brinell to the plant: tags for SCADA, notifications, and captures over MQTT."""

@@ -1,0 +1,1 @@
+"""MQTT: tags out, and captures in."""
