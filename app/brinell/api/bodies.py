@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from fastapi import Request, Response
 from pydantic import BaseModel
 
-from brinell.errors import InvalidInputError, TooLargeError, TooSlowError, UnavailableError
-from brinell.recordings.payloads import Payload, parse_json, plain_fields
+from brinell.errors import InvalidInputError, TooSlowError, UnavailableError
+from brinell.recordings.payloads import Payload, check_body_size, parse_json, plain_fields
 from brinell.schema import Schema
 from brinell.service.runtime import Runtime
 
@@ -48,9 +48,9 @@ async def with_body(
     runtime, budget = runtime_of(request), request.app.state.budget
     settings = runtime.settings
     body = Payload(request.headers.get("content-type", ""), request.scope["query_string"])
-    limit = limit or (settings.max_json_bytes if body.is_json else settings.max_file_bytes)
+    limit = limit or settings.max_bytes(body.is_json)
     declared = int(request.headers.get("content-length", 0))
-    _check_size(declared, limit)
+    check_body_size(declared, limit)
     if request.headers.get("content-encoding", "identity") != "identity":
         raise InvalidInputError("a compressed body is not read; send it without Content-Encoding")
     runtime.pool.check_room()
@@ -61,7 +61,7 @@ async def with_body(
         async with asyncio.timeout(settings.body_timeout_s) as clock:
             deadline = clock.when() or 0
             async for chunk in request.stream():
-                _check_size(size + len(chunk), limit)
+                check_body_size(size + len(chunk), limit)
                 budget.check(len(chunk), max(size, declared))
                 chunks.append(chunk)
                 size, budget.held = size + len(chunk), budget.held + len(chunk)
@@ -74,11 +74,6 @@ async def with_body(
     finally:
         budget.held -= size
         chunks.clear()
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise TooLargeError(f"the body is too large: the limit for this kind is {limit} bytes")
 
 
 async def with_fields(

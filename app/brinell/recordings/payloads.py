@@ -19,6 +19,7 @@ RAW, MULTIPART = "application/octet-stream", "multipart/form-data"
 _MAX_FIELDS = 64
 _MAX_FIELD_BYTES = 2**14
 _MAX_JSON_VALUES = 2**23
+_BEGINS_AS_TEXT = re.compile(rb'(\xef\xbb\xbf)?([\t\r\n -~]*\Z|\s*\{\s*"\w+"\s*:)')
 _FILE_OR_TEXT = re.compile(rb"MATLAB|\x93NUMPY|RIFF|PK\x03\x04|TDSm|[\t\r\n -~]{256}")
 
 
@@ -27,6 +28,12 @@ class Payload:
     content_type: str
     query: bytes
     data: bytes = b""
+
+    @classmethod
+    def unlabelled(cls, data: bytes, query: str) -> "Payload":
+        """From a transport with no content type. Float32 samples never read as text for long."""
+        is_text = _BEGINS_AS_TEXT.match(data, endpos=64)
+        return cls("application/json" if is_text else RAW, query.encode(), data)
 
     @property
     def is_json(self) -> bool:
@@ -60,6 +67,11 @@ class Payload:
             return Signal(_raw_samples(self.data), self.query_fields())
         file, fields = self.file()
         return read_signal(file, fields.pop("channel", None), fields, defaults or {})
+
+
+def check_body_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(f"the body is too large: the limit for this kind is {limit} bytes")
 
 
 def _raw_samples(data: bytes) -> Array:
