@@ -18,6 +18,8 @@ x-plant: &plant
   environment:
     BRINELL_DATABASE_URL: postgresql://brinell:${POSTGRES_PASSWORD:-}@postgres/brinell
     BRINELL_MQTT_URL: mqtt://mosquitto
+    BRINELL_NOTIFY_URLS: ${BRINELL_NOTIFY_URLS:-}
+    BRINELL_PUBLIC_URL: ${BRINELL_PUBLIC_URL:-http://127.0.0.1:8080}
     BRINELL_START_WORKER: "false"
 
 services:
@@ -25,6 +27,9 @@ services:
     <<: *brinell
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["data:/data"]
+    environment:
+      BRINELL_NOTIFY_URLS: ${BRINELL_NOTIFY_URLS:-}
+      BRINELL_PUBLIC_URL: ${BRINELL_PUBLIC_URL:-http://127.0.0.1:8000}
 
   api:
     <<: *plant

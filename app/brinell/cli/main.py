@@ -27,6 +27,7 @@ for command in (
     fetch.fetch,
     operate.worker,
     operate.health,
+    operate.notify_test,
     operate.backup,
     operate.restore,
 ):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from brinell.cli.options import DatabaseUrl, DataDir, open_database
+from brinell.cli.options import DatabaseUrl, DataDir, open_database, printable
 
 
 def serve(
@@ -16,7 +16,13 @@ def serve(
     opcua_port: Annotated[int | None, Option(help="Serve OPC UA on this port.")] = None,
     modbus_port: Annotated[int | None, Option(help="Serve Modbus TCP on this port.")] = None,
     modbus_host: Annotated[str | None, Option(help="Modbus's address, off loopback.")] = None,
-    mqtt_url: Annotated[str | None, Option(help="Publish to mqtt://host:port.")] = None,
+    mqtt_url: Annotated[
+        str | None,
+        Option(help="Publish to mqtt://host:port. With a password, set BRINELL_MQTT_URL."),
+    ] = None,
+    mqtt_ingest: Annotated[
+        bool | None, Option("--mqtt-ingest", help="Also take captures from that broker.")
+    ] = None,
 ) -> None:
     """Serve the HTTP API and the console, with a training worker beside them."""
     given = dict(locals())
@@ -87,3 +93,24 @@ def restore(
     from brinell.store import backup
 
     print(f"Restored {backup.restore(file, open_database(data_dir, database_url))} rows.")
+
+
+def notify_test() -> None:
+    """Send a test message to each receiver in BRINELL_NOTIFY_URLS."""
+    from brinell.connectors.messages import Message
+    from brinell.connectors.notifications import receivers_of
+    from brinell.errors import InvalidInputError, UnavailableError
+    from brinell.settings import Settings
+
+    settings, failed = Settings.load(), False
+    if not (receivers := receivers_of(settings)):
+        raise InvalidInputError("there is nobody to notify; set BRINELL_NOTIFY_URLS")
+    body = f"Notifications from this service will arrive here.\n{settings.console_url}/#fleet"
+    for receiver in receivers:
+        try:
+            receiver.send(Message("A test from Brinell", body))
+            print(f"{receiver.name}: sent")
+        except UnavailableError as error:
+            print(f"{receiver.name}: {printable(str(error))}")
+            failed = True
+    raise Exit(failed)
