@@ -11,6 +11,7 @@ from brinell.monitoring.tags import TAGS
 from brinell.settings import Settings
 
 from modelling.corpus import DATA
+from tests.conftest import need_program
 from tests.harness import ROOT, Service
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,3 +61,10 @@ def test_every_setting_and_tag_is_documented():
         re.findall(r"(?m)^\| `(\w+)` \| (?:text|integer|float|time)[^|]*\| (\d*) \|", scada)
     )
     assert offsets == {tag.name: "" if tag.register is None else str(tag.register) for tag in TAGS}
+
+
+def test_the_node_red_recipe_survives_a_deleted_point():
+    (body,) = blocks(ROOT / "docs/scada.md", "js")
+    run = f"for (const payload of process.argv.slice(1)) console.log((msg => {{{body}}})({{payload}}).payload)"
+    command = [need_program("node"), "-e", run, '{"attention": 1}', '{"attention": 0}', ""]
+    assert subprocess.check_output(command, text=True).split() == ["true", "false", "false"]
