@@ -53,7 +53,7 @@ class Webhook:
 
     def __init__(self):
         self.port, self.messages = free_port(), []
-        self.url = f"json://me:hush@127.0.0.1:{self.port}/"
+        self.url = f"json://me:hush@hush@127.0.0.1:{self.port}/"
 
     def __enter__(self):
         messages = self.messages

@@ -3,7 +3,10 @@ from contextlib import ExitStack, suppress
 
 import brinell
 import pytest
+from brinell.monitoring.point import PointSettings
 from brinell.recordings.payloads import Payload
+from brinell.service.runtime import Runtime
+from brinell.settings import Settings
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -101,17 +104,28 @@ def test_a_kill_loses_nothing_and_doubles_nothing(tmp_path, broker, replicas, re
         assert stored(survivor) == 131
 
 
-def test_a_capture_that_comes_again_is_known_by_its_samples(tmp_path, broker):
+def test_a_capture_that_comes_again_is_known_by_its_samples():
+    runtime = Runtime(Settings.load())
+    runtime.points.put("p", PointSettings(**POINT), None)
+    outcomes = [
+        runtime.ingest.submit("p", Payload.unlabelled(raw(seed), ""), resent=resent).outcome
+        for seed, resent in [(0, False), (1, True), (0, True), (1, False)]
+    ]
+    runtime.stop()
+    assert outcomes == ["stored", "stored", "duplicate", "stored"]
+
+
+def test_a_retained_capture_is_not_replayed(tmp_path, broker):
+    multiple([("brinell/captures/p", raw(0), 1, True)], "127.0.0.1", broker.port)
+    with Service(tmp_path, start_worker=False) as own:
+        own.call("PUT", "/v1/points/p", json=POINT)
     with (
         Service(tmp_path, mqtt_url=broker.url, mqtt_ingest=True, start_worker=False) as own,
         subscribed(broker) as topics,
     ):
         taking(own)
-        multiple([("brinell/captures/p", raw(0), 1, True)], "127.0.0.1", broker.port)
-        until(lambda: stored(own))
-        own.stop()
-        own.start()
-        until(lambda: b"duplicate" in topics["brinell/receipts/p"][-1])
+        send(broker, ("p", raw(1)))
+        until(lambda: "brinell/receipts/p" in topics)
         assert stored(own) == 1
 
 

@@ -1,11 +1,18 @@
+import email
 import time
 from datetime import UTC, datetime, timedelta
 
 import brinell
+import numpy as np
+from aiosmtpd.controller import Controller
+from brinell.monitoring.point import PointSettings
+from brinell.recordings.payloads import Payload
+from brinell.service.runtime import Runtime
+from brinell.settings import Settings
 
 from tests.api.test_points import POINT, bring_to_alarm, post
 from tests.connectors.clients import Webhook
-from tests.harness import Service, until
+from tests.harness import Service, free_port, until
 
 
 def settled(service, hook):
@@ -28,6 +35,7 @@ def test_each_change_that_needs_a_person_is_told_once(tmp_path):
         for hour in range(10):
             post(own, "de", hour, *(["outer_race", 8] if hour > 4 else []))
         own.call("POST", "/v1/points/de/acknowledge")
+        own.call("DELETE", "/v1/points/de/shelve")
         own.call("POST", "/v1/points/de/repair")
         own.call("PUT", "/v1/points/loose", json=POINT | {"stale_after_s": 1})
         for seed in range(4):
@@ -46,6 +54,47 @@ def test_each_change_that_needs_a_person_is_told_once(tmp_path):
         assert "Advice: Plan an inspection of the bearing" in body
         assert body.endswith("https://plant.example/#fleet/de")
         assert ("Roof" in body, "@everyone" in body) == (True, False)
+
+
+def test_an_outage_soon_after_another_is_told_once_it_lasts(monkeypatch):
+    monkeypatch.setattr("brinell.service.plant.point_record.LASTING", timedelta(seconds=1))
+    runtime = Runtime(Settings.load())
+    runtime.points.put("p", PointSettings(**POINT), None)
+
+    def told():
+        runtime.points.tell_of_time()
+        with runtime.database.read() as connection:
+            return connection.exec_driver_sql("SELECT count(notice) FROM events").scalar()
+
+    for samples in (np.ones(4096, "f4"), brinell.simulate(seconds=1), np.ones(4096, "f4")):
+        runtime.ingest.submit("p", Payload.unlabelled(samples.tobytes(), ""))
+    assert told() == 1
+    until(lambda: told() == 2, timeout=3)
+    assert told() == 2
+    runtime.stop()
+
+
+def test_a_refused_address_neither_floods_nor_blocks_the_others(tmp_path):
+    mails = []
+
+    class Postbox:
+        async def handle_RCPT(self, _server, _session, envelope, address, _options):
+            envelope.rcpt_tos.append(address)
+            return "550 no such user" if address.startswith("gone") else "250 OK"
+
+        async def handle_DATA(self, _server, _session, envelope):
+            mails.append(email.message_from_bytes(envelope.content)["Subject"])
+            return "250 OK"
+
+    server = Controller(Postbox(), "127.0.0.1", free_port())
+    server.start()
+    url = f"mailto://127.0.0.1:{server.port}?from=brinell@plant.example&to=gone@plant.example,crew@plant.example"
+    with Service(tmp_path, notify_urls=url, start_worker=False) as own:
+        bring_to_alarm(own, "de")
+        until(lambda: "alarm" in "".join(mails))
+        until(lambda: "receiver 1.1" in own.log.read_text())
+    server.stop()
+    assert len(set(mails)) == len(mails)
 
 
 def test_what_a_shelving_hid_is_told_at_its_end(tmp_path):
@@ -109,7 +158,7 @@ def test_replicas_tell_once_and_bundle_a_flood(tmp_path, postgres):
 
 def test_the_test_command_says_who_was_reached(tmp_path):
     with Webhook() as hook:
-        done = Service(tmp_path, notify_urls=f"{hook.url} {Webhook().url}").run(
+        done = Service(tmp_path, notify_urls=f"{hook.url},{Webhook().url}").run(
             "notify-test", check=False
         )
     assert (done.returncode, hook.titles) == (1, ["A test from Brinell"])

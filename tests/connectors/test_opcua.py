@@ -106,6 +106,25 @@ def test_a_change_is_dated_when_it_happened(plant):
         assert (value.SourceTimestamp - received_at).total_seconds() == pytest.approx(1.5)
 
 
+def test_a_deadband_hides_no_change_of_status(plant):
+    own, client = plant
+    created(plant, "dead", stale_after_s=1.5)
+    levels = Changes()
+    subscription = client.create_subscription(50, levels)
+    monitor = subscription.aio_obj.deadband_monitor(opcua_node(client, "dead.kurtosis").aio_obj, 99)
+    client.tloop.post(monitor)
+    for samples, status in (
+        (lambda: post(own, "dead", 0), "Good"),
+        (lambda: None, "UncertainLastUsableValue"),
+        (lambda: post(own, "dead", 1), "Good"),
+        (lambda: own.post_samples("/v1/points/dead/captures", [1] * 4096), "BadSensorFailure"),
+    ):
+        samples()
+        until(lambda status=status: levels and levels[-1].StatusCode.name == status)
+    times = [each.SourceTimestamp for each in levels[-4:]]
+    assert times == sorted(times)
+
+
 def test_a_subscription_outlives_its_point(plant):
     own, client = plant
     created(plant, "back")

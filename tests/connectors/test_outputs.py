@@ -198,6 +198,21 @@ def test_roll_ups_are_in_every_output(tmp_path, broker):
         assert own.call("PUT", "/v1/machines/spare", json={})["modbus_address"] == 64032
 
 
+def test_an_area_that_went_unseen_is_cleared_from_the_broker(tmp_path, broker):
+    with (
+        Service(tmp_path, mqtt_url=broker.url, start_worker=False) as own,
+        subscribed(broker) as topics,
+    ):
+        own.call("PUT", "/v1/machines/fan", json={"area": "Old"})
+        until(lambda: latest(topics, "Old", "areas"))
+        own.stop()
+        with Service(tmp_path, start_worker=False) as unconnected:
+            unconnected.call("PUT", "/v1/machines/fan", json={"area": "New"})
+        own.start()
+        until(lambda: latest(topics, "New", "areas") and not latest(topics, "Old", "areas"))
+        assert latest(topics, "fan", "machines")
+
+
 def test_modbus_answers_only_reads_within_its_map(tmp_path):
     port = free_port()
     requests = {
@@ -209,6 +224,7 @@ def test_modbus_answers_only_reads_within_its_map(tmp_path):
         "01 0020 0001": "8101",
         "17 0020 0001 0020 0001 02 0000": "9701",
         "03 fff0 0011": "8302",
+        "03 0020 007e": "8303",
         "04 ffff 0001": "0402ffff",
     }
     with (

@@ -98,7 +98,7 @@ def restore(
 def notify_test() -> None:
     """Send a test message to each receiver in BRINELL_NOTIFY_URLS."""
     from brinell.connectors.messages import Message
-    from brinell.connectors.notifications import receivers_of
+    from brinell.connectors.receivers import receivers_of
     from brinell.errors import InvalidInputError, UnavailableError
     from brinell.settings import Settings
 

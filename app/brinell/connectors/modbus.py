@@ -42,10 +42,14 @@ def _registers_of(tags: Tags, table: Sequence[Tag], size: int) -> tuple[int, ...
 
 def _only_reads(sending: bool, pdu: ModbusPdu) -> ModbusPdu:
     """pymodbus answers diagnostics, files and queues by itself, with made-up data."""
-    if sending or pdu.function_code in _READS:
+    if sending and getattr(pdu, "exception_code", None) == ExcCodes.ILLEGAL_FUNCTION:
+        is_read = pdu.function_code & 0x7F in _READS  # whose count must then be wrong
+        code = ExcCodes.ILLEGAL_VALUE if is_read else ExcCodes.ILLEGAL_FUNCTION
+    elif sending or pdu.function_code in _READS:
         return pdu
-    code, transaction = ExcCodes.ILLEGAL_FUNCTION, pdu.transaction_id
-    return PDUexception(pdu.dev_id, pdu.function_code, code, transaction_id=transaction)
+    else:
+        code = ExcCodes.ILLEGAL_FUNCTION
+    return PDUexception(pdu.dev_id, pdu.function_code, code, transaction_id=pdu.transaction_id)
 
 
 class _Registers(SimCore):

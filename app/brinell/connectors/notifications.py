@@ -4,21 +4,17 @@ A notice is stored with its event, and each receiver has a cursor in the databas
 one comes twice only if the service dies between sending it and moving the cursor.
 """
 
-import hashlib
-import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import apprise
-
-from brinell.connectors.messages import Message, bundle_of, message_of
-from brinell.errors import InvalidInputError, StorageFullError, UnavailableError
+from brinell.connectors.messages import bundle_of, message_of
+from brinell.connectors.receivers import Receiver, receivers_of
+from brinell.errors import StorageFullError, UnavailableError
 from brinell.monitoring.notices import Notice
 from brinell.service.periodic import PeriodicTask
 from brinell.service.runtime import Runtime
-from brinell.settings import Settings
 from brinell.store import notices
 from brinell.store.lease import Lease
 
@@ -27,39 +23,6 @@ _BURST, _THEN_EVERY_S = 8, 10.0
 """So many messages may go singly. Beyond that rate, what waits goes as one."""
 _MOST_IN_A_BUNDLE = 10_000
 _LONGEST_PAUSE_S = 60.0
-_TYPES = {"alarm": "failure", None: "info"}
-
-
-class Receiver:
-    def __init__(self, number: int, url: str) -> None:
-        self.digest = hashlib.sha256(url.encode()).hexdigest()
-        asset = apprise.AppriseAsset(
-            app_id="Brinell",
-            app_desc="Brinell",
-            app_url="",
-            image_url_mask="",
-            image_url_logo="",
-            image_path_mask="",
-        )
-        self._apprise = apprise.Apprise(asset=asset)
-        if not self._apprise.add(url):
-            raise InvalidInputError(f"URL {number} of notify_urls is not one that Apprise knows")
-        self.name = f"receiver {number} ({self._apprise[0].service_name})"
-        self.longest_body: int = self._apprise[0].body_maxlen
-
-    def send(self, message: Message) -> None:
-        kind = _TYPES.get(message.urgency, "warning")
-        result = self._apprise.notify(message.body, message.title, kind, body_format="text")
-        if not result:
-            causes = " ".join(entry.message for entry in result.logs())
-            raise UnavailableError(f"the message was not delivered. {causes}"[:300].strip())
-
-
-def receivers_of(settings: Settings) -> list[Receiver]:
-    # Its complaints are collected from each result, and would quote a mistyped URL.
-    logging.getLogger("apprise").propagate = False
-    urls = settings.notify_urls.get_secret_value().split() if settings.notify_urls else []
-    return [Receiver(number, url) for number, url in enumerate(dict.fromkeys(urls), start=1)]
 
 
 class _Pace:

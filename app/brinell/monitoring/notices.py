@@ -11,8 +11,9 @@ from brinell.monitoring.point import JUDGED, DataQuality, Point
 from brinell.schema import Schema
 
 Urgency = Literal["alarm", "warning", "cannot be judged"]
-REPEAT_AFTER = timedelta(hours=1)
-"""A loose wire comes and goes with every capture, and is told of once."""
+REPEAT_AFTER, LASTING = timedelta(hours=1), timedelta(minutes=10)
+"""A loose wire comes and goes with every capture. Within the first, it is told of again only
+once it has lasted for the second."""
 _BLINDNESS: dict[DataQuality, tuple[str, str]] = {
     "no_data": ("no capture has arrived", "Check the gateway."),
     "stale": ("captures have stopped arriving", "Check the gateway and its network."),

@@ -111,6 +111,8 @@ class Latest(Schema):
     received_at: datetime | None = None
     changed_at: datetime | None = None
     """Of the last capture or action."""
+    remind_at: datetime | None = None
+    """When a loss of sight that was not told of will have lasted."""
     gaps_s: list[float] = []
     """Between the last few captures."""
     condition: Condition | None = None
@@ -169,7 +171,11 @@ class Point(NamedTuple):
         )
 
     @property
+    def reminder_is_due(self) -> bool:
+        return self.latest.remind_at is not None and self.latest.remind_at <= self.now
+
+    @property
     def expires_at(self) -> datetime | None:
         """When its tags will next change by the clock alone."""
-        times = (self.stale_at, self.shelved_until)
+        times = (self.stale_at, self.shelved_until, self.latest.remind_at)
         return min((time for time in times if time and time >= self.now), default=None)

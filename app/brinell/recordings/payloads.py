@@ -101,7 +101,7 @@ def parse_json(data: bytes) -> simdjson.Object:
             raise InvalidInputError("the body holds NaN or an infinite value") from None
         cause = "it is empty" if not data else str(error).partition(": ")[2][:100]
         if data.lstrip()[:1] not in b"{[":
-            cause = "send a file as the multipart part 'file' (curl -F file=@NAME)"
+            cause = "a file goes over HTTP, as the multipart part 'file' (curl -F file=@NAME)"
         raise InvalidInputError(f"the body is not valid JSON: {cause}") from None
     if not isinstance(document, simdjson.Object):
         raise InvalidInputError("the body must be a JSON object")

@@ -19,7 +19,7 @@ def active_dates(connection: sa.Connection) -> dict[str, datetime]:
     """When each stored active version was made. After a restore, a number may mean another."""
     is_active = (models.c.name == versions.c.name) & (models.c.active_version == versions.c.version)
     query = sa.select(versions.c.name, versions.c.created_at).join(models, is_active)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 def descriptions(connection: sa.Connection, name: str | None = None) -> Sequence[Row]:

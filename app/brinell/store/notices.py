@@ -17,7 +17,7 @@ def last_of_quality(connection: sa.Connection, slot: int, quality: str) -> datet
 
 def enrol(connection: sa.Connection, digests: Collection[str]) -> None:
     """A new receiver starts from now, or where one that it replaces was left."""
-    known: dict[str, int] = dict(connection.execute(receivers.select()).tuples().all())
+    known: dict[str, int] = dict(connection.execute(receivers.select()).all())
     newest = connection.scalar(sa.select(sa.func.max(events.c.id))) or 0
     start = min((known[each] for each in known.keys() - digests), default=newest)
     connection.execute(receivers.delete().where(receivers.c.digest.not_in(digests)))

@@ -48,7 +48,7 @@ def reserve(connection: sa.Connection, identifiers: list[str]) -> dict[str, int]
     """Each name's slot; a new name gets the next. The caller holds the lock on the fleet."""
     former = sa.select(points.c.id, points.c.slot)
     former = former.filter_by(id=identifiers[0]) if len(identifiers) == 1 else former.where(~_LIVE)
-    slots = dict(connection.execute(former).tuples().all())
+    slots = dict(connection.execute(former).all())
     last = connection.scalar(sa.select(sa.func.max(points.c.slot))) or 0
     new = enumerate([name for name in identifiers if name not in slots], start=last + 1)
     if rows := [{"slot": slot, "id": name, "revision": 0} for slot, name in new]:

@@ -63,7 +63,7 @@ def beat(connection: sa.Connection, worker: str, beats: int) -> dict[str, int]:
     """Say that a worker is alive, and return every worker's count of beats."""
     if not connection.execute(workers.update().filter_by(id=worker).values(beats=beats)).rowcount:
         connection.execute(workers.insert().values(id=worker, beats=beats))
-    return dict(connection.execute(workers.select()).tuples().all())
+    return dict(connection.execute(workers.select()).all())
 
 
 def forget_worker(connection: sa.Connection, worker: str) -> None:

@@ -66,7 +66,9 @@ class CaptureSubscriber:
     def _take(self, client: Client, _data: Any, message: MQTTMessage) -> None:
         levels = message.topic.removeprefix(f"{self._broker.prefix}/captures")[1:]
         point, _, query = levels.partition("/")
-        if receipt := self._stored(point, query, message):
+        if message.retain:  # A replay, of unknown age. The session gets each message as it is sent.
+            client.ack(message.mid, message.qos)
+        elif receipt := self._stored(point, query, message):
             receipt["sha256"] = hashlib.sha256(message.payload).hexdigest()
             client.publish(f"{self._broker.prefix}/receipts/{point[:200]}", json.dumps(receipt), 1)
             client.ack(message.mid, message.qos)
@@ -79,7 +81,7 @@ class CaptureSubscriber:
                 check_body_size(
                     len(payload.data), self._runtime.settings.max_bytes(payload.is_json)
                 )
-                resent = message.dup or message.retain or has_waited
+                resent = message.dup or has_waited
                 receipt = self._runtime.ingest.submit(point, payload, resent=resent)
                 return {"outcome": receipt.outcome, "condition": receipt.diagnosis.condition}
             except (UnavailableError, StorageFullError) as error:

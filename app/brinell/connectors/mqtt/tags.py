@@ -5,19 +5,22 @@ import json
 import re
 import uuid
 from contextlib import suppress
-from typing import Any
-from urllib.parse import quote
+from queue import SimpleQueue
+from typing import Any, cast
+from urllib.parse import quote, unquote
 
-from paho.mqtt.client import Client
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
 from brinell.connectors.mqtt.broker import Broker
 from brinell.connectors.output import Changes
-from brinell.service.plant.overview import Subject
+from brinell.service.plant.overview import Level, Subject
 from brinell.store.database import Database
 from brinell.store.lease import Lease
 
 _IN_FLIGHT = 1000
+_SWEPT = ("machines", "areas")
+"""One that went while nothing was published would stay retained. A deleted point leaves a row."""
 
 
 def _topic_of(subject: Subject) -> str:
@@ -37,6 +40,7 @@ class TagPublisher:
         self._client: Client | None = None
         self._plant: Changes = {}
         self._unsent: set[Subject] = set()
+        self._retained: SimpleQueue[Subject] = SimpleQueue()
         self._reconnected = False
         self._heartbeat = 0
 
@@ -49,11 +53,17 @@ class TagPublisher:
         client.will_set(f"{self._prefix}/status", "offline", qos=1, retain=True)
         client.max_inflight_messages_set(_IN_FLIGHT)
         client.max_queued_messages_set(20 * _IN_FLIGHT)
-        client.on_connect = self._on_connect
+        client.on_connect, client.on_message = self._on_connect, self._on_retained
         return self._broker.connect(client)
 
-    def _on_connect(self, *_: Any) -> None:
+    def _on_connect(self, client: Client, *_: Any) -> None:
         self._reconnected = True
+        client.subscribe([(f"{self._prefix}/{level}/+", 0) for level in _SWEPT])
+
+    def _on_retained(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
+        if message.retain:
+            level, name = message.topic.split("/")[-2:]
+            self._retained.put(Subject(cast(Level, level), unquote(name)))
 
     async def publish(self, changes: Changes, heartbeat: int) -> None:
         self._plant |= changes
@@ -66,6 +76,9 @@ class TagPublisher:
             return
         if self._reconnected:  # The broker may have lost all that it retained.
             self._reconnected, self._unsent = False, set(self._plant)
+        while not self._retained.empty():
+            if self._plant.setdefault(subject := self._retained.get(), None) is None:
+                self._unsent.add(subject)
         for subject in list(self._unsent):
             tags = self._plant[subject]
             payload = json.dumps(tags) if tags else ""  # which clears a retained message

@@ -4,17 +4,20 @@ Two thousand points have 100,000 nodes. Stored, those take 300 MB and half a min
 """
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from asyncua import ua
+from asyncua.server import internal_subscription
 from asyncua.server.address_space import AttributeValue
+from asyncua.server.monitored_item_service import MonitoredItemService
 
-from brinell.connectors.opcua.types import ObjectType
+from brinell.connectors.opcua.types import ObjectType, Published
 from brinell.connectors.output import Changes
 from brinell.monitoring.tags import Tags
 from brinell.service.plant.overview import PLANT, Level, Subject
@@ -41,12 +44,17 @@ _ORGANIZES, _HAS_TYPE, _HAS_RULE = map(
 )
 _OBJECTS_FOLDER = ua.NodeId(ua.ObjectIds.ObjectsFolder)
 _Attribute = ua.AttributeIds
+_logger = logging.getLogger(__name__)
 Watchers = dict[int, Callable[..., Any]]
 
 
-class _Published(NamedTuple):
-    tags: Tags
-    at: datetime
+class _MonitoredItems(MonitoredItemService):
+    def _is_deadband_exceeded(self, values: Any, deadband: Any) -> bool:
+        """asyncua would hide a change of status, and fail where there is no value."""
+        old, new = values.get_old_datavalue(), values.get_current_datavalue()
+        if old is None or old.StatusCode != new.StatusCode or new.StatusCode.is_bad():
+            return True
+        return super()._is_deadband_exceeded(values, deadband)
 
 
 def _fixed(value: Any, kind: ua.VariantType | None = None) -> AttributeValue:
@@ -116,12 +124,13 @@ class PlantNodes(dict[ua.NodeId, Any]):
     def __init__(self, space: Any, namespace: int, types: dict[Level, ObjectType]) -> None:
         super().__init__(space._nodes)
         self._space, self._namespace, self._types = space, namespace, types
-        self._published: dict[Subject, _Published] = {}
+        self._published: dict[Subject, Published] = {}
         self._members: dict[Subject, set[Subject]] = defaultdict(set)
         self.watchers: dict[Subject, dict[str, Watchers]] = defaultdict(dict)
         self._folders = {name: self.pop(self._id(name)) for name in FOLDERS}
         self[_OBJECTS_FOLDER].references.append(self._link(PLANT))
         space._nodes, space.delete_datachange_callback = self, self._unwatch
+        internal_subscription.MonitoredItemService = _MonitoredItems
 
     def __missing__(self, identifier: ua.NodeId) -> Any:
         if (node := self._derived(identifier)) is None:
@@ -223,7 +232,7 @@ class PlantNodes(dict[ua.NodeId, Any]):
     def value_of(self, subject: Subject, path: str) -> ua.DataValue:
         if subject not in self._published:
             return ua.DataValue(StatusCode=ua.StatusCode(ua.StatusCodes.BadNodeIdUnknown))
-        return self._types[subject.level].readers[path](*self._published[subject])
+        return self._types[subject.level].readers[path](self._published[subject])
 
     def _unwatch(self, handle: int) -> None:
         """asyncua's own fails for a node that has gone, or is made anew for each request."""
@@ -244,11 +253,14 @@ class PlantNodes(dict[ua.NodeId, Any]):
             if old and (holder := _holder_of(subject, old.tags)):
                 self._members[holder].discard(subject)
             if tags:
-                self._published[subject] = _Published(tags, now)
+                self._published[subject] = Published.after(old, tags, now)
                 if holder := _holder_of(subject, tags):
                     self._members[holder].add(subject)
         for subject in changes.keys() & self.watchers.keys():
             for path, watchers in list(self.watchers[subject].items()):
                 for handle, tell in list(watchers.items()):
-                    await tell(handle, self.value_of(subject, path))
+                    try:
+                        await tell(handle, self.value_of(subject, path))
+                    except Exception as error:  # One client's odd filter must not stop the rest.
+                        _logger.warning("an OPC UA subscription to %s failed: %r", path, error)
             await asyncio.sleep(0)  # Clients are served between points.

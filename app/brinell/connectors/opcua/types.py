@@ -39,8 +39,32 @@ _TYPES: dict[Level, tuple[str, Sequence[Tag]]] = {
     "areas": ("AreaType", [_IDENTITY[0], *ROLL_UP_TAGS]),
     "plant": ("PlantType", ROLL_UP_TAGS),
 }
-Reader = Callable[[Tags, datetime], ua.DataValue]
-"""From an object's tags, and the time at which they were published."""
+
+
+class Published(NamedTuple):
+    """An object's tags, and their times."""
+
+    tags: Tags
+    at: datetime
+    changed_at: datetime
+    read_at: datetime
+    """Of its measured floats: their capture's time, unless they or their status changed later."""
+
+    @classmethod
+    def after(cls, old: "Published | None", tags: Tags, now: datetime) -> "Published":
+        changed_at, read_at = (
+            datetime.fromisoformat(tags[name]) if tags.get(name) else now
+            for name in ("changed_at", "measured_at")
+        )
+        if tags.get("quality") in ("stale", "clock_fault"):
+            read_at = changed_at
+        elif old and old.tags.get("measured_at") and read_at < old.read_at:
+            is_new = tags["measured_at"] != old.tags["measured_at"]
+            read_at = changed_at if is_new else old.read_at
+        return cls(tags, now, changed_at, read_at)
+
+
+Reader = Callable[[Published], ua.DataValue]
 
 
 class ObjectType(NamedTuple):
@@ -49,17 +73,13 @@ class ObjectType(NamedTuple):
     """By the path of a variable, ``<tag>`` or ``<tag>/<property>``, unless its value is fixed."""
 
 
-def _source_time(tag: Tag, tags: Tags) -> str | None:
-    """A reading keeps its capture's time while that is news; all else is dated by its change."""
-    is_reading = tag.measured and tag.kind is float
-    is_news = is_reading and tags["quality"] not in ("stale", "clock_fault")
-    return tags.get("measured_at" if is_news else "changed_at")
-
-
 def _reader(tag: Tag, *, as_text: bool = False) -> Reader:
     """The state and its kin stay Good whatever the quality: a Bad status would hide an alarm."""
 
-    def read(tags: Tags, published_at: datetime) -> ua.DataValue:
+    is_reading = tag.measured and tag.kind is float
+
+    def read(published: Published) -> ua.DataValue:
+        tags = published.tags
         value, status = tags[tag.name], _STATUSES[tags["quality"] if tag.measured else "good"]
         if ua.StatusCode(status).is_bad():
             variant = ua.Variant()
@@ -71,12 +91,11 @@ def _reader(tag: Tag, *, as_text: bool = False) -> Reader:
             value = datetime.fromisoformat(value) if tag.kind is datetime else value
             typed = value if tag.kind is datetime else tag.kind("" if value is None else value)
             variant = ua.Variant(typed, _VARIANTS[tag.kind])
-        time = _source_time(tag, tags)
         return ua.DataValue(
             variant,
             ua.StatusCode(status),
-            SourceTimestamp=datetime.fromisoformat(time) if time else published_at,
-            ServerTimestamp=published_at,
+            SourceTimestamp=published.read_at if is_reading else published.changed_at,
+            ServerTimestamp=published.at,
         )
 
     return read
@@ -133,6 +152,7 @@ async def _declare(parent: Any, identifier: ua.NodeId, tag: Tag) -> None:
             own_id, ua.QualifiedName(name), value, datatype=data_type
         )
         await added.set_modelling_rule(True)
+        await added.write_value_rank(1 if isinstance(value, list) else ua.ValueRank.Scalar)
 
 
 async def declare_types(server: Server, namespace: int) -> dict[Level, ObjectType]:

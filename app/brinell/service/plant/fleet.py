@@ -83,7 +83,7 @@ class Fleet:
             self._expiries[point.id] = expires_at
             self._next_expiry = min(self._next_expiry or expires_at, expires_at)
         went_stale = point.quality == "stale" and not point.status.stale
-        if went_stale or point.status.shelved_until != point.shelved_until:
+        if went_stale or point.reminder_is_due or point.status.shelved_until != point.shelved_until:
             self._untold.add(point.id)
 
     def _age(self) -> None:
@@ -119,7 +119,7 @@ class Fleet:
         return max(filter(None, times), default=None)
 
     def untold(self) -> list[str]:
-        """The points that have gone stale or left a shelving, with no event for it yet."""
+        """The points that the clock has changed, with no event for it yet."""
         with self._lock:
             self._refresh()
             return sorted(self._untold)

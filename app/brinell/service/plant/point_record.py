@@ -11,7 +11,7 @@ from brinell.errors import NotFoundError, quote
 from brinell.monitoring import events
 from brinell.monitoring.events import Event, EventKind
 from brinell.monitoring.machines import MachineSettings
-from brinell.monitoring.notices import REPEAT_AFTER, notice_of
+from brinell.monitoring.notices import LASTING, REPEAT_AFTER, notice_of
 from brinell.monitoring.point import Latest, Point, PointSettings, Status
 from brinell.monitoring.tags import Tags, tags_of
 from brinell.store import history, notices, points
@@ -110,19 +110,21 @@ class PointRecord:
     def save(self, kept_events: int, changed_at: datetime | None = None) -> Tags:
         """By default the change is dated now."""
         self.latest = self.latest.replace(changed_at=changed_at or now())
+        point = self.point()
+        rows = [each.model_dump() | {"notice": self._notice(each, point)} for each in self.events]
         points.save(self.connection, {self.id: self.columns()})
         # Under the lock that saving has taken, so that events are numbered as they are committed.
-        point = self.point()
-        for event in self.events:
-            row = event.model_dump() | {"slot": self.slot, "notice": self._notice(event, point)}
-            history.add_event(self.connection, kept_events, **row)
+        for row in rows:
+            history.add_event(self.connection, kept_events, slot=self.slot, **row)
         self.events = []
         return tags_of(point)
 
     def _notice(self, event: Event, point: Point) -> str | None:
         notice = notice_of(event, point)
-        if notice and event.quality:
-            told_at = notices.last_of_quality(self.connection, self.slot, event.quality)
-            if told_at and abs(event.at - told_at) < REPEAT_AFTER:
-                return None
+        if event.quality != event.previous_quality:
+            remind_at = None
+            told_at = notice and notices.last_of_quality(self.connection, self.slot, point.quality)
+            if isinstance(told_at, datetime) and abs(event.at - told_at) < REPEAT_AFTER:
+                notice, remind_at = None, point.now + LASTING
+            self.latest = self.latest.replace(remind_at=remind_at)
         return notice.model_dump_json() if notice else None

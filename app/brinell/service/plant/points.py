@@ -143,9 +143,10 @@ class Points:
         with self._database.write(subject(identifier)) as connection:
             record = PointRecord.load(connection, identifier)
             status, words = action(record)
-            record.note(kind, note.note or words, note=note.note, actor=actor, **more)
-            record.move_to(status)
-            record.save(self._kept_events)
+            if words:  # Otherwise there was nothing to do.
+                record.note(kind, note.note or words, note=note.note, actor=actor, **more)
+                record.move_to(status)
+                record.save(self._kept_events)
         return self._fleet.point(identifier)
 
     def repair(self, identifier: str, repair: Repair, key: str | None) -> Tags:
@@ -176,6 +177,8 @@ class Points:
         """With no time, end a shelving."""
 
         def action(record: PointRecord) -> tuple[Status, str]:
+            if not (until or record.status.shelved_until):
+                return record.status, ""
             words = f"shelved until {timestamp(until)}" if until else "no longer shelved"
             return record.status.replace(shelved_until=until), words
 
@@ -189,6 +192,10 @@ class Points:
                 point = record.point()
                 if point.status.shelved_until != point.shelved_until:
                     record.note("shelve", "the shelving has ended")
+                if point.reminder_is_due:
+                    record.latest, quality = record.latest.replace(remind_at=None), point.quality
+                    words = f"data quality: still {quality}"
+                    record.note("quality", words, quality=quality, previous_quality=quality)
                 record.move_to(record.status.replace(shelved_until=point.shelved_until))
                 if record.events:
                     record.save(self._kept_events, point.changed_at)
