@@ -15,6 +15,7 @@ from brinell.detectors.fingerprint import detector as fingerprint
 from brinell.detectors.fingerprint.detector import ActiveModel
 from brinell.diagnosis.assessment import Assessment
 from brinell.diagnosis.results import Inputs
+from brinell.dsp.jit import interruptible
 from brinell.findings.report import Report
 from brinell.learning.network import Network
 from brinell.mechanics.bearings import Bearing, CatalogueEntry, ResolvedBearing, resolve
@@ -84,6 +85,7 @@ class Setup(MachineFacts, Acquisition):
         rpm = self.rpm or (low if low == high else None)
         return Prior(rpm, (low, high), defects)
 
+    @interruptible()
     def assess(self, capture: Capture, knowledge: Knowledge) -> Assessment:
         bearings = resolve(self.bearing, knowledge.bearings) if self.bearing else ()
         analysis = analyse(capture, self.prior(bearings), knowledge.speed or shipped_speed_model())

@@ -1,6 +1,7 @@
 """How kernels are compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -35,7 +36,23 @@ def inner(function: Function) -> Function:
     It must neither allocate an array nor return one, which its caller would then free. Nor may
     it call an array's methods, such as ``max``: some of those allocate when they are compiled.
     """
-    return cast(Function, numba.njit(_nrt=False, **_OPTIONS)(function))
+    # Called and not inlined, it would be one build in a process that has just compiled it, and
+    # another in one that loads the cache. Their sums would differ in the last bits.
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """numba turns Ctrl-C into a SystemError if it falls while a kernel hands back its arrays."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise
 
 
 @kernel

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from brinell.dsp.arrays import Array, as_floats, check_count, check_positive
 from brinell.dsp.cosine import cosine_spectrum, into_signals
-from brinell.dsp.jit import WORD, aligned_zeros, inner, kernel
+from brinell.dsp.jit import WORD, aligned_zeros, inner, interruptible, kernel
 from brinell.errors import InvalidInputError
 
 MAX_MODES = 64
@@ -97,6 +97,7 @@ def _checked(
     return found, centers
 
 
+@interruptible()
 def decompose(
     spectra: Array,
     modes: int,

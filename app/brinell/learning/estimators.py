@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from brinell.dsp.arrays import Array, check_count
+from brinell.dsp.jit import interruptible
 from brinell.errors import InvalidInputError
 from brinell.learning.tuning import Optimizer, Problem, Search, fit_calibrated, stretches, tune
 
@@ -59,6 +60,7 @@ class WolfSVC(ClassifierMixin, BaseEstimator):
         self.whiten = whiten
         self.random_state = random_state
 
+    @interruptible()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, targets = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
         check_classification_targets(targets)

@@ -24,6 +24,9 @@ MAX_TUNING_SAMPLES = 1500
 _GRID = 0.5
 """Candidates within this many octaves share one evaluation."""
 _STEPS_A_SAMPLE = 50
+_OCTAVES = 10
+_TOLL_AN_OCTAVE = 0.001
+"""Of C. Past the value that separates the classes, margins differ only by rounding."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ class Search:
     agents: int = 20
     iterations: int = 100
     seed: int | None = 0
-    log2_c: tuple[float, float] = (-10, 10)
-    log2_gamma: tuple[float, float] = (-10, 10)
+    log2_c: tuple[float, float] = (-_OCTAVES, _OCTAVES)
+    log2_gamma: tuple[float, float] = (-_OCTAVES, _OCTAVES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,19 +104,19 @@ class CrossValidation:
         self._known: dict[tuple[int, ...], float] = {}
 
     def cost(self, log2_point: Array, to_beat: float) -> float:
-        """The errors, plus less than one for thin margins, which breaks the many ties.
+        """The errors, plus less than one for thin margins and a large C, which breaks the many ties.
 
         The value to beat only falls, so a candidate that was dropped stays dropped.
         """
         cell = tuple(round(value / _GRID) for value in log2_point.tolist())
         if cell not in self._known:
             c, gamma = (2 ** (index * _GRID) for index in cell)
-            cost = 0.0
+            cost = _TOLL_AN_OCTAVE * min(max(cell[0] * _GRID + _OCTAVES, 0), 2 * _OCTAVES)
             for fold in self._folds:
                 margins, truth = fold.margins(c, gamma), self.labels[fold.test]
                 shortfall = np.clip(1 - margins[np.arange(len(truth)), truth], 0, 2)
                 cost += np.count_nonzero(margins.argmax(axis=1) != truth)
-                cost += shortfall.sum() / (2 * len(self.labels) + 1)
+                cost += shortfall.sum() / (2.2 * len(self.labels))
                 if cost >= to_beat:
                     cost = math.inf
                     break
