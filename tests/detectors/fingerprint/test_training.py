@@ -53,6 +53,12 @@ def test_an_unseen_fault_size_gets_no_wrong_label(data):
     assert ((given != "") & (given != truth)).mean() <= 0.01
 
 
+def test_an_unseen_bearing_that_sounds_like_the_others_gets_no_wrong_label(data):
+    found = recordings("mfs/all.csv")
+    truth, given = left_out(found, [each.bearing_id == "mfs_LOR" for each in found], 12800)
+    assert ((given != "") & (given != truth)).mean() <= 0.05
+
+
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_trains_and_survives_its_file(recipe):
     found = [recording("normal", 0, channels=2), recording("outer_race", 1, channels=2)]

@@ -21,6 +21,8 @@ _NEIGHBORS = 3
 _QUANTILE = 0.99
 _ALLOWANCE = 1.15
 """Held-out stretches lie between trained ones, and later windows a little further off."""
+_CLOSEST_STRANGERS, _LEAST_QUANTILE = 0.01, 0.8
+"""Where bearings sound alike, the limit gives up at most a fifth of the known windows."""
 _LEVEL_ALLOWANCE = np.log(4.0)
 """In energy: half the weakest window's RMS, to twice the strongest's."""
 
@@ -81,7 +83,10 @@ def _nearest(points: Array, labels: Array, known: Array, starts: Array) -> Array
 
 
 def fit_familiarity(features: Array, labels: Array, sequences: Array, folds: Array) -> Familiarity:
-    """Learn the known windows, and set each class's limit from held-out stretches.
+    """Learn the known windows, and set each class's limit from held-out stretches and classes.
+
+    The other classes show how close a different bearing of this rig can come, and an unknown one
+    may come as close to any class. The limit lies at most midway to that, on a log scale.
 
     Distances are in units of the scatter within one recording. The scatter within a class would
     include the differences between its bearings, which are just what must be noticed.
@@ -97,11 +102,18 @@ def fit_familiarity(features: Array, labels: Array, sequences: Array, folds: Arr
 
     energies = [features[labels == label, -1] for label in classes]
     levels = np.array([[e.min() - _LEVEL_ALLOWANCE, e.max() + _LEVEL_ALLOWANCE] for e in energies])
-    distances = np.empty(len(labels))
+    to_each = np.empty((len(labels), len(classes)))
     for fold in np.unique(folds):
         held = folds == fold
         trial = remember(np.flatnonzero(~held), np.empty(0))
-        distances[held] = trial.distances(features[held], labels[held])
-    typical = np.array([np.median(distances[labels == label]) for label in classes]) + 1e-6
-    reach = np.quantile(distances / typical[labels], _QUANTILE) * _ALLOWANCE
+        for label in classes:
+            to_each[held, label] = trial.distances(features[held], np.full(held.sum(), label))
+    own = to_each[np.arange(len(labels)), labels]
+    typical = np.array([np.median(own[labels == label]) for label in classes]) + 1e-6
+    least, most = np.quantile(own / typical[labels], [_LEAST_QUANTILE, _QUANTILE])
+    closest = min(
+        np.quantile(to_each[labels != label, label], _CLOSEST_STRANGERS) / typical[label]
+        for label in classes
+    )
+    reach = np.clip(np.sqrt(closest), least, most * _ALLOWANCE)
     return remember(np.arange(len(labels)), typical * reach)
