@@ -11,7 +11,7 @@ run: .venv/installed .venv/kernels
 	$(BIN)/brinell serve
 
 test: .venv/installed-dev .venv/kernels
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
