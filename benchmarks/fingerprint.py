@@ -75,6 +75,17 @@ def stranger_rows():
         "1%",
     ]
 
+    mfs = recordings("mfs/all.csv")
+    faulty = sorted({each.bearing_id for each in mfs if each.label != "normal"})
+    trials = (left_out(mfs, [each.bearing_id == name for each in mfs], 12800) for name in faulty)
+    wrong = [(given != "") & (given != truth) for truth, given in trials]
+    yield [
+        "MFS with each faulty bearing left out in turn: a wrong label",
+        share(np.concatenate(wrong)),
+        "2%",
+    ]
+    yield ["The worst of those six bearings", share(max(wrong, key=np.mean)), "5%"]
+
     def captures(*manifests):
         return [each.capture for manifest in manifests for each in recordings(manifest)]
 

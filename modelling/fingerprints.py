@@ -37,11 +37,16 @@ def train(data: Sequence[Recording], **options) -> Model:
     return assemble(plan, train_speeds(data, plan, threads=2))
 
 
+def of_rig(model: Model, rig: str, *, simulated: bool = False) -> Model:
+    speeds = (replace(speed, rig=rig, simulated=simulated) for speed in model.speeds)
+    return replace(model, speeds=tuple(speeds))
+
+
 def build() -> dict[str, Model]:
     return {
-        "cwru": replace(train(recordings("cwru/drive_end.csv")), rig="the CWRU test motor"),
-        "mfs": replace(train(recordings("mfs/all.csv")), rig="Analog Devices' SpectraQuest MFS"),
-        "simulated": replace(train(simulated_recordings(10)), rig="an ER-12K", simulated=True),
+        "cwru": of_rig(train(recordings("cwru/drive_end.csv")), "the CWRU test motor"),
+        "mfs": of_rig(train(recordings("mfs/all.csv")), "Analog Devices' SpectraQuest MFS"),
+        "simulated": of_rig(train(simulated_recordings(10)), "an ER-12K", simulated=True),
     }
 
 

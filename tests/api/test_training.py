@@ -1,7 +1,9 @@
 import threading
+from itertools import product
 
 import brinell
 import numpy as np
+import pytest
 
 from tests.harness import RAW, until
 
@@ -42,7 +44,8 @@ def test_train_retune_promote_and_roll_back(service):
     service.upload_simulated("life", seed=50)
     second = service.train(model="life", dataset="life", rpm=1800, optimizer="gwo")
     kept, retuned = second["report"]["speeds"]
-    assert kept == first["report"]["speeds"][0]
+    assert kept == first["report"]["speeds"][0] | {"retrained": False, "carried_from": 1}
+    assert (retuned["retrained"], retuned["comparison"]["version"]) == (True, 1)
     assert (
         retuned["comparison"]["new"]["windows"] == retuned["comparison"]["active"]["windows"] == 12
     )
@@ -116,3 +119,109 @@ def test_a_multichannel_model_is_trained_and_served(service):
     service.train(model="two", dataset="two", recipe="mvmd-ee", modes=3)
     answer = service.call("POST", "/v1/diagnose", json=channels("outer_race", 9) | {"model": "two"})
     assert answer["faults"] == ["outer_race"]
+
+
+def upload(service, dataset, condition, label, rpm, seed=0, **fields):
+    samples, path = (
+        brinell.simulate(condition, rpm=rpm, seed=seed),
+        f"/v1/datasets/{dataset}/recordings",
+    )
+    return service.post_samples(path, samples, sample_rate_hz=12800, rpm=rpm, label=label, **fields)
+
+
+def fingerprint(service, model, condition, rpm):
+    fields = {"sample_rate_hz": 12800, "rpm": rpm, "model": model}
+    return service.post_samples(
+        "/v1/diagnose", brinell.simulate(condition, rpm=rpm, seed=70), **fields
+    )
+
+
+def test_a_retune_replaces_the_speed_that_it_names_and_loses_no_earlier_one(service):
+    service.upload_simulated("old", speeds=(1200, 1800, 2400))
+    service.train(model="turns", dataset="old")
+    for seed, (label, rpm) in enumerate(product(("normal", "ball"), (1190, 1790)), 20):
+        upload(service, "new", label, label, rpm, seed)
+    service.train(model="turns", dataset="new", rpm=1800)
+    speeds = service.train(model="turns", dataset="new", rpm=1200, recipe="bands")["report"][
+        "speeds"
+    ]
+    assert [
+        (s["rpm"], s["retrained"], s["carried_from"], bool(s["comparison"])) for s in speeds
+    ] == [
+        (1200, True, None, True),
+        (1800, False, 2, False),
+        (2400, False, 1, False),
+    ]
+    service.call("POST", "/v1/models/turns/versions/3/activate")
+    assert fingerprint(service, "turns", "ball", 1800)["fingerprint"]["label"] == "ball"
+
+    service.call("POST", "/v1/models/turns/versions/1/activate")
+    service.train(model="turns", dataset="new", rpm=1200)
+    listed = next(m for m in service.call("GET", "/v1/models") if m["name"] == "turns")["versions"]
+    assert [(v["dataset"], v["based_on"], v["recipe"]) for v in listed] == [
+        ("old", None, "vmd-arcmde"),
+        ("new", 1, "vmd-arcmde"),
+        ("new", 2, "bands, vmd-arcmde"),
+        ("new", 1, "vmd-arcmde"),
+    ]
+    assert all(v["created_at"] and 0.8 < v["score"] <= 1 for v in listed)
+
+
+def test_a_retuned_speed_credits_no_other_rig(service):
+    file = service.http.get("/v1/models/simulated/versions/1/export").content
+    service.call("POST", "/v1/models/mine/versions", content=file, headers=RAW)
+    service.upload_simulated("mine")
+    service.train(model="mine", dataset="mine", rpm=1800, activate=True)
+    until(lambda: served_version(service, "mine") == 2)
+    own, kept = (fingerprint(service, "mine", "normal", rpm)["fingerprint"] for rpm in (1800, 2200))
+    assert [(each["rig"], each["simulated"]) for each in (own, kept)] == [
+        (None, False),
+        ("an ER-12K", True),
+    ]
+    assert service.call("GET", "/v1/models/mine")["versions"][1]["simulated"] is False
+
+
+def test_the_model_s_own_bearing_contradicts_a_wrong_label(service):
+    upload(service, "mixed-up", "normal", "normal", 1800, bearing="ER-12K")
+    wrong = upload(service, "mixed-up", "outer_race", "inner_race", 1800, 1, bearing="ER-12K")
+    service.train(model="mixed-up", dataset="mixed-up")
+    answer = fingerprint(service, "mixed-up", "outer_race", 1800)
+    assert (answer["fingerprint"]["label"], answer["condition"], answer["faults"]) == (
+        "inner_race",
+        "abnormal",
+        [],
+    )
+
+    path = f"/v1/datasets/mixed-up/recordings/{wrong['id']}"
+    assert service.call("PATCH", path, json={"label": "outer_race"}) == wrong | {
+        "label": "outer_race"
+    }
+    assert service.http.patch(path, json={"label": None}).status_code == 422
+    assert service.http.patch(path.replace("mixed-up", "other"), json={}).status_code == 404
+    service.train(model="mixed-up", dataset="mixed-up", activate=True)
+    until(lambda: fingerprint(service, "mixed-up", "outer_race", 1800)["faults"] == ["outer_race"])
+
+
+@pytest.mark.parametrize(
+    "change", [{"rpm": 1790}, {"scale": 0.37}, {"unit": "mg"}, {"sample_rate_hz": 12000}]
+)
+def test_the_same_samples_never_have_two_labels(service, change):
+    def status(**fields):
+        fields = {"sample_rate_hz": 12800, "rpm": 1800} | fields
+        path = "/v1/datasets/twice/recordings"
+        return service.http.post(
+            path, content=WINDOW.tobytes(), params=fields, headers=RAW
+        ).status_code
+
+    status(label="outer_race")
+    assert (status(label="Outer race"), status(label="normal", **change)) == (200, 409)
+
+
+def test_a_model_that_a_point_names_stays(service):
+    file = service.http.get("/v1/models/simulated/versions/1/export").content
+    service.call("POST", "/v1/models/named/versions", content=file, headers=RAW)
+    service.call("PUT", "/v1/points/naming", json={"sample_rate_hz": 12800, "model": "named"})
+    refusal = service.http.delete("/v1/models/named")
+    assert (refusal.status_code, "point naming" in refusal.text) == (409, True)
+    service.call("DELETE", "/v1/points/naming")
+    service.call("DELETE", "/v1/models/named")

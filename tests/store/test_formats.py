@@ -21,7 +21,7 @@ from brinell.store import tables
 from brinell.store.database import Database, url_of
 
 from tests.api.test_points import post
-from tests.harness import Service
+from tests.harness import RAW, Service
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 RELEASED_TAGS = {
@@ -89,6 +89,7 @@ def test_a_released_baseline_protects_from_the_first_new_capture(tmp_path, gain,
 def test_a_database_of_format_0002_opens_whole(tmp_path):
     with released_database(tmp_path) as own:
         assert own.call("GET", "/v1/models/pump")["speeds"] == [1800]
+        assert own.call("GET", "/v1/models/pump")["versions"][0]["dataset"] == "pump"
         assert own.call("GET", "/v1/trainings")[0]["status"] == "succeeded"
         assert own.call("GET", "/v1/points/pump/captures/8")["diagnosis"]["faults"] == [
             "outer_race"
@@ -112,3 +113,23 @@ def test_a_database_of_format_0002_opens_whole(tmp_path):
         assert len(own.call("GET", "/v1/points/pump/trend")["quality"]) == 10
         retention.sweep(Database.open(Settings.load(data_dir=tmp_path / "data")), days=1e-9)
         assert own.call("GET", "/v1/points/pump/trend")["quality"] == []
+
+
+def test_a_training_that_release_0_1_0_queued_is_finished(tmp_path):
+    queued = (
+        "UPDATE trainings SET status = 'queued', finished_at = NULL, version = NULL, report = NULL"
+    )
+    with released_database(tmp_path, queued, "UPDATE training_parts SET progress = 0") as own:
+        (training,) = own.call("GET", "/v1/trainings")
+        assert own.finished(training["id"])["version"] == 2
+        stored = load_recording(tmp_path)
+        fields = {"sample_rate_hz": 12800, "rpm": 900, "label": "other"}
+        again = own.http.post(
+            "/v1/datasets/pump/recordings", content=stored, params=fields, headers=RAW
+        )
+        assert again.status_code == 409
+
+
+def load_recording(folder):
+    with closing(sqlite3.connect(folder / "data/brinell.sqlite")) as database:
+        return database.execute("SELECT samples FROM recordings").fetchone()[0]

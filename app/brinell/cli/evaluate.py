@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from brinell.cli.options import Json, Manifest, check_folder, err, out, print_table, with_progress
+from brinell.cli.options import (
+    Json,
+    Manifest,
+    check_folder,
+    end_at_once_on_ctrl_c,
+    err,
+    out,
+    print_table,
+    with_progress,
+)
 from brinell.cli.train import read_recordings
 from brinell.errors import InvalidInputError
 
@@ -53,6 +62,7 @@ def evaluate(
         TrainingOptions.parse(common | {"recipe": name, "optimizer": tuner})
         for name, tuner in product(_split(recipe) or [DEFAULT_RECIPE], optimizers)
     ]
+    end_at_once_on_ctrl_c()
     data = {
         many: evaluation.by_speed(read_recordings(manifest, other_channels=many), methods[0])
         for many in {method.base_recipe().multichannel for method in methods}

@@ -1,5 +1,7 @@
 """Options that several commands share, and the terminal."""
 
+import os
+import signal
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -48,6 +50,16 @@ def check_folder(output: Path | None) -> None:
     """Find out before the work is done."""
     if output and not output.parent.is_dir():
         raise InvalidInputError(f"cannot write {output}: there is no folder {output.parent}")
+
+
+def end_at_once_on_ctrl_c() -> None:
+    """For work in threads, which Python would wait for. It stores nothing until it is done."""
+
+    def end(*_: object) -> None:
+        os.write(2, b"\x1b[?25h" * err.is_terminal + b"\nAborted.\n")  # A bar hides the cursor.
+        os._exit(130)
+
+    signal.signal(signal.SIGINT, end)
 
 
 def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 def read_recordings(manifest: Path, *, other_channels: bool) -> "list[Recording]":
+    from brinell.detectors.fingerprint.labels import label_key
+    from brinell.recordings.capture import waveform_digest
     from brinell.recordings.manifest import read_manifest
     from brinell.recordings.table import at_line
     from brinell.service.training.datasets import check_trainable
@@ -26,11 +28,13 @@ def read_recordings(manifest: Path, *, other_channels: bool) -> "list[Recording]
     # A model takes one number of channels, so others are read only if every row has them.
     other_channels &= all("other_channels" in entry.cells for entry in entries)
     recordings: dict[str, Recording] = {}
+    labels: dict[str, str] = {}
     for entry in options.with_progress(entries, "Reading"):
         recording = entry.recording(other_channels=other_channels)
         with at_line(entry.line):
-            known = recordings.setdefault(check_trainable(recording).capture.digest(), recording)
-            if known.label != recording.label:
+            capture, label = check_trainable(recording).capture, label_key(recording.label)
+            recordings.setdefault(capture.digest(), recording)
+            if labels.setdefault(waveform_digest(capture.samples[0]), label) != label:
                 raise ConflictError("an earlier line has the same samples under another label")
     return list(recordings.values())
 
@@ -61,6 +65,7 @@ def train(
         str | None, Option(help="Split by commas; '' for none. Default normal,healthy.")
     ] = None,
     sample_rate: Annotated[float | None, Option(help="The model's rate in Hz.")] = None,
+    bearing: Annotated[str | None, Option(help="The machine's. Default: the manifest's.")] = None,
     activate: Annotated[bool, Option(help="Serve it even if a version is active.")] = False,
     as_json: Json = False,
     data_dir: DataDir = None,
@@ -73,6 +78,8 @@ def train(
 
     fields: dict[str, Any] = {"rpm": rpm, "recipe": recipe, "optimizer": optimizer, "modes": modes}
     fields |= {"seed": seed, "sample_rate_hz": sample_rate, "model": model, "activate": activate}
+    options.end_at_once_on_ctrl_c()
+    fields["bearing"] = bearing
     if healthy_labels is not None:
         fields["healthy_labels"] = list(filter(str.strip, healthy_labels.split(",")))
     spec = requests.TrainingSpec.parse(
@@ -82,7 +89,12 @@ def train(
     database = options.open_database(data_dir, database_url)
     with progress_bars("Tuning {:g} rpm") as progress:
         version, trained = steps.train_now(
-            database, spec, recordings, threads=Settings.load().cores(), progress=progress
+            database,
+            spec,
+            recordings,
+            manifest.name,
+            threads=Settings.load().cores(),
+            progress=progress,
         )
     info = versions.get_model(database, model)
     if as_json:
@@ -96,10 +108,24 @@ def _print_report(model: "Model") -> None:
     reports = [speed.report for speed in model.speeds]
     out.print("On the last third of each recording, which tuning never saw:")
     options.print_table(
-        ["rpm", "Recipe", "K", "C", "gamma", "ACC", "ARI", "F", "NMI", "Familiar", "Unseen ACC"],
+        [
+            "rpm",
+            "Trained",
+            "Recipe",
+            "K",
+            "C",
+            "gamma",
+            "ACC",
+            "ARI",
+            "F",
+            "NMI",
+            "Familiar",
+            "Unseen ACC",
+        ],
         [
             (
                 f"{r.rpm:g}",
+                "now" if r.retrained else f"in version {r.carried_from}",
                 r.recipe,
                 r.modes,
                 *(f"{value:.4g}" for value in (r.c, r.gamma)),
@@ -117,5 +143,6 @@ def _print_report(model: "Model") -> None:
     for report in reports:
         if (both := report.comparison) and both.new and both.active:
             out.print(
-                f"{report.rpm:g} rpm: ACC {both.new.acc:.3f}; the active {both.active.acc:.3f}"
+                f"{report.rpm:g} rpm: ACC {both.new.acc:.3f}; "
+                f"version {both.version} has {both.active.acc:.3f}"
             )

@@ -31,6 +31,7 @@ def upload(
         file = io.BytesIO()
         np.save(file, samples)
         form = fields | entry.annotation.model_dump(exclude_none=True) | {"channel": "all"}
+        form |= {"bearing": entry.bearing} if entry.bearing else {}
         with at_line(entry.line):
             path = f"/v1/datasets/{quote(dataset, safe='')}/recordings"
             added += client.call("POST", path, data=form, files={"file": file}).status_code == 201

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -12,10 +13,11 @@ from brinell.detectors import rotor
 from brinell.detectors.bearing import detector as bearing
 from brinell.detectors.bearing.model import KinematicModel, shipped_model
 from brinell.detectors.fingerprint import detector as fingerprint
-from brinell.detectors.fingerprint.detector import ActiveModel
+from brinell.detectors.fingerprint.model import NamedVersion
 from brinell.diagnosis.assessment import Assessment
 from brinell.diagnosis.results import Inputs
 from brinell.dsp.jit import interruptible
+from brinell.errors import InvalidInputError
 from brinell.findings.report import Report
 from brinell.learning.network import Network
 from brinell.mechanics.bearings import Bearing, CatalogueEntry, ResolvedBearing, resolve
@@ -33,7 +35,7 @@ VelocityLimit = Annotated[float, Field(gt=0, le=1e4)]
 class Knowledge(NamedTuple):
     """What the service brings to a diagnosis."""
 
-    models: Sequence[ActiveModel] = ()
+    models: Sequence[NamedVersion] = ()
     bearings: Mapping[str, CatalogueEntry] = {}
     """The plant's own table."""
     speed: Network | None = None
@@ -108,6 +110,11 @@ class Setup(MachineFacts, Acquisition):
     ) -> tuple[Report, ...]:
         """Every detector that needs no history."""
         known = fingerprint.detect(analysis, models=knowledge.models, named=self.model is not None)
+        is_alike = not bearings and fingerprint.is_alike_throughout(known)
+        remembered = fingerprint.remembered_bearing(known, knowledge.models, named=bool(self.model))
+        if remembered and not bearings and bearing.is_conclusive(analysis):
+            with suppress(InvalidInputError):  # It may be from another plant's table.
+                bearings = resolve(remembered, knowledge.bearings)
         return (
             known,
             bearing.detect(
@@ -115,7 +122,7 @@ class Setup(MachineFacts, Acquisition):
                 bearings=bearings,
                 model=knowledge.kinematic or shipped_model(),
                 recognised=bool(known.findings or known.assurance),
-                is_alike=not bearings and fingerprint.is_alike_throughout(known),
+                is_alike=is_alike,
             ),
             rotor.detect(
                 analysis,

@@ -17,7 +17,9 @@ from brinell.learning.scaling import Scaler
 from brinell.learning.svm import Svm
 from brinell.schema import Schema
 
-FORMAT = 1
+FORMAT = 2
+_FORMATS = (1, 2)
+"""Format 2 only adds fields to a fingerprint's manifest."""
 MAX_BYTES = 128 * 2**20
 _MAX_MANIFEST_BYTES = 16 * 2**20
 _KEY = "brinell"
@@ -47,9 +49,9 @@ def unpack(data: bytes, schema: type[Manifest]) -> tuple[Manifest, "Tensors"]:
         version, checksum, fields = header["format"], header["sha256"], header["model"]
     except (safetensors.SafetensorError, ValueError, LookupError, TypeError, RecursionError):
         raise InvalidInputError("this is not a Brinell model file, or it is truncated") from None
-    if version != FORMAT:
+    if version not in _FORMATS:
         raise InvalidInputError(
-            f"the model file has format {quote(version)}, and this release reads format {FORMAT}"
+            f"the model file has format {quote(version)}, and this release reads up to {FORMAT}"
         )
     if checksum != _checksum(fields, tensors):
         raise InvalidInputError("the model file is damaged: its checksum does not match")

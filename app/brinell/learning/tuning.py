@@ -104,7 +104,7 @@ class CrossValidation:
         self._known: dict[tuple[int, ...], float] = {}
 
     def cost(self, log2_point: Array, to_beat: float) -> float:
-        """The errors, plus less than one for thin margins and a large C, which breaks the many ties.
+        """The errors, plus less than one for thin margins and a large C, to break the many ties.
 
         The value to beat only falls, so a candidate that was dropped stays dropped.
         """
@@ -157,6 +157,11 @@ def fit_calibrated(problem: Problem, tuning: Tuning) -> Svm:
     c, gamma, validation = tuning.c, tuning.gamma, CrossValidation(problem)
     temperature = fit_temperature(validation.margins(c, gamma), validation.labels)
     return fit_svm(problem.features, problem.labels, problem.scaler(), c, gamma, temperature)
+
+
+def share_of(progress: Progress, start: float, end: float) -> Progress:
+    """For a stage that takes the whole from ``start`` to ``end``."""
+    return lambda done: progress(start + done * (end - start))
 
 
 def thinned(labels: Array, most: int) -> Array:

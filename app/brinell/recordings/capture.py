@@ -102,6 +102,11 @@ class Capture:
         return digest.hexdigest()[:32]
 
 
+def waveform_digest(samples: Array) -> str:
+    """Identifies a channel by where its first samples rise, whatever its scale, rate or speed."""
+    return hashlib.sha256((np.diff(samples[:4096]) > 0).tobytes()).hexdigest()[:32]
+
+
 class Acquisition(Schema):
     """How samples were taken."""
 
@@ -184,6 +189,8 @@ class Recording:
     capture: Capture
     label: str
     bearing_id: str | None = None
+    bearing: str | None = None
+    """Its type, as text."""
 
     @property
     def rpm(self) -> float:

@@ -34,7 +34,11 @@ class Entry:
         samples, fields, _ = self.signal(other_channels=other_channels)
         with at_line(self.line):
             capture = Acquisition.parse(fields).capture(samples)
-        return Recording(capture, self.annotation.label, self.annotation.bearing_id)
+        return Recording(capture, self.annotation.label, self.annotation.bearing_id, self.bearing)
+
+    @property
+    def bearing(self) -> str | None:
+        return self.cells.get("bearing")
 
 
 def read_manifest(path: Path) -> list[Entry]:

@@ -16,9 +16,9 @@ from brinell.errors import (
     UnavailableError,
 )
 from brinell.store.database import Database
-from brinell.store.tables import metadata, scratch, workers
+from brinell.store.tables import metadata, scratch
 
-_TABLES = [table for table in metadata.sorted_tables if table not in (workers, scratch)]
+_TABLES = [table for table in metadata.sorted_tables if table is not scratch]
 
 
 def back_up(database: Database, path: Path) -> int:

@@ -44,7 +44,17 @@ def add_version(connection: sa.Connection, name: str, first: int, **values: Any)
 
 
 def set_active(connection: sa.Connection, name: str, version: int | None) -> None:
-    connection.execute(models.update().filter_by(name=name).values(active_version=version))
+    update = models.update().filter_by(name=name)
+    connection.execute(update.values(active_version=version, settled_version=models.c.last_version))
+
+
+def waiting_retune(connection: sa.Connection, name: str) -> int | None:
+    """The newest retune of one speed that was made since the last activation."""
+    settled = sa.select(models.c.settled_version).filter_by(name=name).scalar_subquery()
+    query = sa.select(sa.func.max(versions.c.version)).where(
+        versions.c.name == name, versions.c.based_on.is_not(None), versions.c.version > settled
+    )
+    return connection.scalar(query)
 
 
 def delete(connection: sa.Connection, name: str, version: int | None = None) -> int:

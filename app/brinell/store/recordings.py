@@ -7,10 +7,12 @@ import numpy as np
 import sqlalchemy as sa
 
 from brinell.errors import NotFoundError
-from brinell.recordings.capture import Capture, Recording
+from brinell.recordings.capture import Capture, Recording, waveform_digest
 from brinell.store.tables import Row, recordings
 
-_OUTLINE = sa.select(*(column for column in recordings.c if column.name != "samples"))
+_OUTLINE = sa.select(
+    *(column for column in recordings.c if column.name not in ("samples", "waveform"))
+)
 
 
 def capture_columns(capture: Capture) -> dict[str, Any]:
@@ -35,6 +37,8 @@ def add(connection: sa.Connection, dataset: str, digest: str, recording: Recordi
             digest=digest,
             label=recording.label,
             bearing_id=recording.bearing_id,
+            bearing=recording.bearing,
+            waveform=waveform_digest(recording.capture.samples[0]),
             length=recording.capture.samples.shape[1],
             **capture_columns(recording.capture),
         )
@@ -45,11 +49,19 @@ def outlines(connection: sa.Connection, **where: Any) -> Sequence[Row]:
     return connection.execute(_OUTLINE.filter_by(**where).order_by(recordings.c.id)).all()
 
 
+def annotate(connection: sa.Connection, identifier: int, **values: Any) -> None:
+    """The same waveform at another speed or scale keeps the same label."""
+    own = connection.execute(
+        sa.select(recordings.c.dataset, recordings.c.waveform).filter_by(id=identifier)
+    ).one()
+    connection.execute(recordings.update().filter_by(**own._mapping).values(**values))
+
+
 def load(connection: sa.Connection, identifier: int) -> Recording:
     row = connection.execute(recordings.select().filter_by(id=identifier)).one_or_none()
     if row is None:  # A cancelled training may still be reading when its data set goes.
         raise NotFoundError(f"recording {identifier} has been deleted")
-    return Recording(capture_of(row), row.label, row.bearing_id)
+    return Recording(capture_of(row), row.label, row.bearing_id, row.bearing)
 
 
 def totals(connection: sa.Connection) -> Sequence[Row]:

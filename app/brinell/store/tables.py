@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0003"
+REVISION = "0004"
 Row = sa.Row[*tuple[Any, ...]]
 
 
@@ -40,6 +40,8 @@ models = sa.Table(
     sa.Column("active_version", sa.Integer),
     # Stays when versions are deleted, so that a number is never used twice.
     _required("last_version", sa.Integer),
+    # What that was at the last activation. Later retunes are still waiting for theirs.
+    _required("settled_version", sa.Integer, server_default="0"),
 )
 model_versions = sa.Table(
     "model_versions",
@@ -49,6 +51,8 @@ model_versions = sa.Table(
     _required("created_at", Instant, default=now),
     _required("source", sa.Text),
     _required("description", sa.JSON),
+    sa.Column("dataset", sa.Text),
+    sa.Column("based_on", sa.Integer),
     _required("file", sa.LargeBinary),
 )
 recordings = sa.Table(
@@ -60,6 +64,8 @@ recordings = sa.Table(
     _required("created_at", Instant, default=now),
     _required("label", sa.Text),
     sa.Column("bearing_id", sa.Text),
+    sa.Column("bearing", sa.Text),
+    sa.Column("waveform", sa.Text, index=True),
     _required("rpm", sa.Double),
     _required("sample_rate_hz", sa.Double),
     _required("calibrated", sa.Boolean),
@@ -91,13 +97,8 @@ training_parts = sa.Table(
     sa.Column("training_id", sa.Text, sa.ForeignKey("trainings.id"), primary_key=True),
     sa.Column("part", sa.Integer, primary_key=True),
     _required("progress", sa.Double),
+    _required("attempts", sa.Integer, server_default="0"),
     sa.Column("file", sa.LargeBinary),
-)
-workers = sa.Table(
-    "workers",
-    metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    _required("beats", sa.BigInteger),
 )
 keys = sa.Table(
     "api_keys",

@@ -43,7 +43,7 @@ def test_a_flipped_bit_is_noticed(place):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda h, t: h.update(format=2), "format '2'"),
+        (lambda h, t: h.update(format=3), "format '3'"),
         (lambda h, t: t.pop("0.svm.weights"), "missing"),
         (lambda h, t: t["0.svm.starts"].__setitem__(2, 10**6), "must rise"),
         (lambda h, t: t["1.familiarity.starts"].__setitem__(-1, 10**6), "of shape"),

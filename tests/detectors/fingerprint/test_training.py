@@ -2,16 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from brinell.detectors.fingerprint import training
 from brinell.detectors.fingerprint.choice import watch_centers
 from brinell.detectors.fingerprint.evaluation import PROTOCOLS, Setting, by_speed
 from brinell.detectors.fingerprint.examples import Examples
 from brinell.detectors.fingerprint.model_file import dump_model, load_model
 from brinell.detectors.fingerprint.plan import Outline, TrainingOptions, plan_training
 from brinell.detectors.fingerprint.recipes import RECIPES
+from brinell.detectors.fingerprint.speeds import grouped, serving
 from brinell.detectors.fingerprint.windows import window_count, window_spectra
 from brinell.errors import InvalidInputError
 from brinell.mechanics.simulator import Machine, simulate
 from brinell.recordings.capture import Acquisition, Recording
+from hypothesis import given
+from hypothesis import strategies as st
 
 from modelling.corpus import recordings
 from modelling.fingerprints import left_out, train
@@ -130,10 +134,58 @@ def outlines(*changes):
     return [Outline("normal", 1800, 12800, 1, 25600)._replace(**change) for change in changes]
 
 
-def test_speeds_within_half_a_percent_are_one():
-    rows = [{"rpm": rpm, "label": label} for rpm in (1797, 1800, 1772) for label in ("Normal", "b")]
-    plan = plan_training(outlines(*rows), TrainingOptions())
-    assert [(speed.rpm, len(speed.members)) for speed in plan.speeds] == [(1772, 2), (1798.5, 4)]
+@pytest.mark.parametrize(
+    ("normal", "faulty", "speeds"),
+    [
+        ((1797, 1800, 1772), (1797, 1800, 1772), [1772, 1798.5]),
+        ((1780, 1790, 1800), (1780, 1790, 1800), [1790]),
+        ((1795,), (1750,), [1772.5]),
+        ((1200, 1790, 1795), (1180, 1745, 1771), [1190, 1780.5]),
+    ],
+)
+def test_speeds_are_grouped_as_a_loaded_motor_varies(normal, faulty, speeds):
+    rows = [{"rpm": rpm} for rpm in normal] + [{"rpm": rpm, "label": "b"} for rpm in faulty]
+    assert [
+        speed.rpm for speed in plan_training(outlines(*rows), TrainingOptions()).speeds
+    ] == speeds
+
+
+@given(st.lists(st.tuples(st.floats(1500, 1900), st.sampled_from("ab")), min_size=1, max_size=40))
+def test_every_recording_is_in_one_group_that_can_serve_it(rows):
+    rpms = [rpm for rpm, _ in rows]
+    groups = grouped(rpms, lambda group: {rows[member][1] for member in group})
+    assert sorted(member for group in groups.values() for member in group) == list(range(len(rows)))
+    assert all(serving([rpm], rpms[member]) for rpm, group in groups.items() for member in group)
+
+
+def test_a_label_is_one_class_however_it_is_spelt():
+    found = [recording("normal", rpm=rpm) for rpm in (1200, 1800)]
+    for seed, (label, rpm) in enumerate(
+        [("Inner race", 1800), ("inner_race", 1800), ("inner-race", 1200)], 1
+    ):
+        found.append(replace(recording("inner_race", seed, rpm=rpm), label=label))
+    model = train(found, healthy_labels=[])
+    assert {speed.classifier.labels for speed in model.speeds} == {("inner-race", "normal")}
+    assert {speed.healthy_labels for speed in model.speeds} == {("normal",)}
+
+
+def test_a_slower_rate_must_be_asked_for():
+    rows = outlines({"length": 10**5}, {"label": "b"}, {"label": "b", "sample_rate_hz": 4000})
+    with pytest.raises(InvalidInputError, match="1 of 3 recordings, from 4000 Hz"):
+        plan_training(rows, TrainingOptions())
+    assert plan_training(rows, TrainingOptions(sample_rate_hz=4000)).sample_rate_hz == 4000
+
+
+def test_progress_moves_while_auto_chooses(monkeypatch):
+    found, reported, at_fit = [recording("normal"), recording("ball", 1)], [], []
+    fit = training.fit_classifier
+    monkeypatch.setattr(
+        training, "fit_classifier", lambda *a, **k: (at_fit.append(reported[-1]), fit(*a, **k))[1]
+    )
+    plan = plan_training([Outline.of(each) for each in found], TrainingOptions(recipe="auto"))
+    training.train_speed(found, 1800, plan, progress=reported.append)
+    assert reported == sorted(reported)
+    assert at_fit[0] > 0.4
 
 
 @pytest.mark.parametrize(

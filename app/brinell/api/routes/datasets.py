@@ -1,19 +1,21 @@
 from fastapi import APIRouter, Request, Response
 
-from brinell.api.bodies import answer, runtime_of, with_body
+from brinell.api.bodies import answer, runtime_of, with_body, with_fields
 from brinell.api.openapi import takes
 from brinell.api.routes.parameters import Number
+from brinell.mechanics.bearings import Bearing, bearing_text
 from brinell.recordings.capture import Acquisition, Annotation, Recording
 from brinell.recordings.payloads import Payload
 from brinell.schema import Name
 from brinell.service.training import datasets
-from brinell.service.training.datasets import DatasetInfo, RecordingInfo
+from brinell.service.training.datasets import DatasetInfo, RecordingInfo, Relabelling
 
 router = APIRouter(prefix="/v1/datasets", tags=["Data sets"])
 
 
 class RecordingFields(Acquisition, Annotation):
-    bearing: object = None
+    bearing: Bearing | None = None
+    """Its type, which a model remembers."""
     channel_names: object = None
     """Allowed, so that a body for `/v1/diagnose` can be reused, and not needed for training."""
 
@@ -33,7 +35,8 @@ async def add_recording(request: Request, name: Name) -> Response:
     def add(body: Payload) -> Response:
         samples, given, _ = body.signal()
         fields = RecordingFields.parse(given)
-        recording = Recording(fields.capture(samples), fields.label, fields.bearing_id)
+        bearing = bearing_text(fields.bearing) if fields.bearing else None
+        recording = Recording(fields.capture(samples), fields.label, fields.bearing_id, bearing)
         info, is_new = datasets.add_recording(runtime_of(request).database, name, recording)
         return answer(info, 201 if is_new else 200)
 
@@ -53,6 +56,17 @@ def get_dataset(request: Request, name: Name) -> DatasetInfo:
 @router.get("/{name}/recordings")
 def list_recordings(request: Request, name: Name) -> list[RecordingInfo]:
     return datasets.list_recordings(runtime_of(request).database, name)
+
+
+@router.patch(
+    "/{name}/recordings/{id}", openapi_extra=takes("json", Relabelling, label="inner_race")
+)
+async def relabel_recording(request: Request, name: Name, id: Number) -> RecordingInfo:
+    """Change a recording's label or bearing_id. Trained versions stay as they are."""
+    database = runtime_of(request).database
+    return await with_fields(
+        request, Relabelling, lambda changes: datasets.relabel(database, name, id, changes)
+    )
 
 
 @router.delete("/{name}/recordings/{id}", status_code=204)

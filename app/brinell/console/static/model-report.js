@@ -8,9 +8,9 @@ function reportView(name, version) {
   picker.lastChild.addEventListener("change", ({ target }) => refill(plots, speedView(speeds[target.value])));
   return titled(`Report on ${name}, version ${version.version}${version.simulated ? " (simulated data)" : ""}`,
     note("Scored on the last third of each recording, which tuning never saw."),
-    table(["rpm", "Recipe", "K", "C", "Gamma", "ACC", "ARI", "F", "NMI", "Kept as familiar", "ACC on unseen bearings"],
+    table(["rpm", "Trained", "Recipe", "K", "C", "Gamma", "ACC", "ARI", "F", "NMI", "Kept as familiar", "ACC on unseen bearings"],
       speeds.map(({ held_out: scores, unseen_bearings: unseen, ...speed }) => [
-        speed.rpm, speed.recipe, speed.modes, number(speed.c), number(speed.gamma), percent(scores.acc),
+        speed.rpm, speed.carried_from ? `in version ${speed.carried_from}` : "in this version", speed.recipe, speed.modes, number(speed.c), number(speed.gamma), percent(scores.acc),
         ...[scores.ari, scores.f, scores.nmi].map((value) => value.toFixed(3)),
         percent(scores.familiar), unseen.scores ? percent(unseen.scores.acc) : "not measured",
       ])),
@@ -22,7 +22,7 @@ function speedView(speed) {
   const candidates = Object.entries(speed.candidates).sort((a, b) => b[1] - a[1]);
   return [
     h("p", {}, "Unseen bearings. ", unseen.note, unseen.scores && ` ${percent(unseen.scores.wrong)} of their windows passed the familiarity check with a wrong label.`),
-    comparison && h("p", {}, comparison.new && `Accuracy ${percent(comparison.new.acc)}, against the active version's ${percent(comparison.active.acc)}. `, comparison.note),
+    comparison && h("p", {}, comparison.new && `Accuracy ${percent(comparison.new.acc)}, against version ${comparison.version}'s ${percent(comparison.active.acc)}. `, comparison.note),
     h("div", { class: "columns" },
       h("div", {}, h("h3", {}, "Confusion matrix (windows)"), confusionPlot(speed)),
       h("div", {}, h("h3", {}, `Convergence of ${speed.optimizer}`), plot("Convergence",

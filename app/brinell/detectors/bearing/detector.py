@@ -24,6 +24,11 @@ _SAMPLES_A_STRIKE = 5
 """The sample rate must be this many times the fastest defect frequency."""
 
 
+def is_conclusive(analysis: Analysis) -> bool:
+    shaft = analysis.shaft
+    return analysis.capture.seconds * (shaft.hz or shaft.low_hz) >= CONCLUSIVE_TURNS
+
+
 def detect(
     analysis: Analysis,
     *,
@@ -40,7 +45,7 @@ def detect(
     defects, shaft = [defect for defect, _ in stated], analysis.shaft
     slowest_hz = shaft.hz or shaft.low_hz
     needed_seconds = math.ceil(100 * CONCLUSIVE_TURNS / slowest_hz) / 100
-    conclusive = analysis.capture.seconds * slowest_hz >= CONCLUSIVE_TURNS
+    conclusive = is_conclusive(analysis)
     if need := _need(
         analysis, defects, needed_seconds, too_short=recognised and not (bearings or conclusive)
     ):

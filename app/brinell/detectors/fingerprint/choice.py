@@ -1,6 +1,5 @@
 """Choosing the recipe and K from the training data alone."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,10 @@ from brinell.detectors.fingerprint.examples import Examples
 from brinell.detectors.fingerprint.plan import TrainingOptions
 from brinell.detectors.fingerprint.recipes import AUTO, AUTO_CANDIDATES, RECIPES, Recipe
 from brinell.dsp.arrays import Array
-from brinell.learning.tuning import Search, Tuning, thinned, tune
+from brinell.learning.tuning import Progress, Search, Tuning, share_of, thinned, tune
 
 _AUTO_MODES = (3, 4, 5, 6)
+_MOST_TRIED = len(AUTO_CANDIDATES) + len(_AUTO_MODES) - 1
 _WATCHED_MODES = range(2, 9)
 _WATCHED_WINDOWS = 100
 
@@ -25,15 +25,16 @@ class Choice(NamedTuple):
 
 
 def choose(
-    examples: Examples, options: TrainingOptions, checkpoint: Callable[[], None] = lambda: None
+    examples: Examples, options: TrainingOptions, progress: Progress = lambda _: None
 ) -> Choice:
-    """``checkpoint`` is called between candidates, and may raise to stop the search."""
+    """Also computes the chosen recipe's features. ``progress`` may raise to stop it."""
     recipe = options.base_recipe()
     centers: dict[int, Array] = {}
     if options.modes == "auto" and recipe.has_modes:
         modes, centers = watch_centers(examples, recipe)
         recipe = recipe.replace(modes=modes)
     if recipe.name != AUTO:
+        examples.features(recipe, progress)
         return Choice(recipe, centers, {})
 
     tried: dict[Recipe, Tuning] = {}
@@ -43,9 +44,14 @@ def choose(
             for count in counts:
                 changes = {"modes": count, "optimizer": recipe.optimizer}
                 if (candidate := RECIPES[name].replace(**changes)) not in tried:
-                    checkpoint()
+                    own = share_of(
+                        progress, len(tried) / _MOST_TRIED, (len(tried) + 1) / _MOST_TRIED
+                    )
+                    examples.features(candidate, share_of(own, 0, 0.3))
                     brief = Search(recipe.optimizer, agents=10, iterations=15, seed=options.seed)
-                    tried[candidate] = tune(examples.problem(candidate), brief)
+                    tried[candidate] = tune(
+                        examples.problem(candidate), brief, share_of(own, 0.3, 1)
+                    )
         return min(tried, key=lambda candidate: tried[candidate].cost)
 
     best = best_of(AUTO_CANDIDATES, (recipe.modes,))

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from brinell.analysis.shared import Analysis
 from brinell.analysis.speed import Speed
 from brinell.analysis.speed_search import NAMEPLATE
-from brinell.detectors.fingerprint.model import SPEED_TOLERANCE, Model, Prediction, SpeedModel
+from brinell.detectors.fingerprint.model import Model, NamedVersion, Prediction, SpeedModel
 from brinell.detectors.fingerprint.results import Fingerprint
+from brinell.detectors.fingerprint.speeds import SPEED_TOLERANCE
 from brinell.detectors.fingerprint.windows import (
     WINDOW,
     lowest_rate_hz,
@@ -32,13 +32,7 @@ _FAMILIAR_FOR_FAULT, _FAMILIAR_FOR_HEALTH = 1 / 2, 2 / 3
 _MIXED_SHARE, _MIXED_SURE_SHARE, _SURE = 0.25, 0.05, 0.95
 
 
-class ActiveModel(NamedTuple):
-    name: str
-    version: int
-    model: Model
-
-
-def detect(analysis: Analysis, *, models: Sequence[ActiveModel], named: bool) -> Report:
+def detect(analysis: Analysis, *, models: Sequence[NamedVersion], named: bool) -> Report:
     """Ask the first model to which the capture is familiar.
 
     Models that the user has not ``named`` are only tried, and are worth no words if they fail.
@@ -60,6 +54,15 @@ def detect(analysis: Analysis, *, models: Sequence[ActiveModel], named: bool) ->
         return Report(NAME, remark=remark, optional=not named, section=first)
     need = needs[0] if named and needs else "it needs a model trained on this machine"
     return Report(NAME, need=f"There is no fingerprint: {need}.", optional=not named)
+
+
+def remembered_bearing(
+    report: Report, models: Sequence[NamedVersion], *, named: bool
+) -> str | None:
+    """That of the model's machine, if the user or the capture says that this is that machine."""
+    found = report.section
+    known_to = found.model if isinstance(found, Fingerprint) and found.familiar else None
+    return next((each.model.bearing for each in models if named or each.name == known_to), None)
 
 
 def is_alike_throughout(report: Report) -> bool:
@@ -103,7 +106,7 @@ def _report(result: Fingerprint, speed: SpeedModel) -> Report:
     return replace(report, findings=[finding], denies=denies)
 
 
-def _speed_for(analysis: Analysis, candidate: ActiveModel) -> SpeedModel | str:
+def _speed_for(analysis: Analysis, candidate: NamedVersion) -> SpeedModel | str:
     """The classifier that serves the capture; or, in words, what one would need."""
     capture = analysis.capture
     model, rate = candidate.model, candidate.model.sample_rate_hz
@@ -134,7 +137,7 @@ def _nearest(model: Model, speed: Speed | None) -> SpeedModel | None:
     return model.nearest(speed.rpm) or (model.nearest(nominal) if nominal else None)
 
 
-def _sum_up(prediction: Prediction, speed: SpeedModel, candidate: ActiveModel) -> Fingerprint:
+def _sum_up(prediction: Prediction, speed: SpeedModel, candidate: NamedVersion) -> Fingerprint:
     """One answer from all the windows."""
     names, windows = speed.classifier.labels, len(prediction.labels)
     probabilities, labels = (
@@ -165,8 +168,8 @@ def _sum_up(prediction: Prediction, speed: SpeedModel, candidate: ActiveModel) -
             "model": candidate.name,
             "version": candidate.version,
             "rpm": speed.rpm,
-            "rig": candidate.model.rig,
-            "simulated": candidate.model.simulated,
+            "rig": speed.rig,
+            "simulated": speed.simulated,
             "windows": windows,
             "windows_by_label": {name: n for name, n in zip(names, counts, strict=True) if n},
             **answer,

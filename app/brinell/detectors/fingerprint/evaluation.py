@@ -10,7 +10,7 @@ from brinell.detectors.fingerprint.choice import choose
 from brinell.detectors.fingerprint.examples import Examples
 from brinell.detectors.fingerprint.plan import Outline, TrainingOptions, plan_training
 from brinell.detectors.fingerprint.report import Scores
-from brinell.detectors.fingerprint.training import fit_classifier, predict
+from brinell.detectors.fingerprint.training import fit_classifier, keys_of, predict
 from brinell.detectors.fingerprint.windows import LINES
 from brinell.learning.tuning import stretches
 from brinell.recordings.capture import Recording
@@ -119,9 +119,7 @@ def run_once(
         for known, scored in PROTOCOLS[protocol].split(setting):
             classifier, _ = fit_classifier(known, choose(known, options).recipe, options.seed)
             predicted, familiar = predict(classifier, scored)
-            outcomes.append(
-                (np.strings.lower(scored.labels), np.strings.lower(predicted), familiar)
-            )
+            outcomes.append((keys_of(scored.labels), keys_of(predicted), familiar))
         if outcomes:
             scores[rpm] = Scores.of(*map(np.concatenate, zip(*outcomes, strict=True)))
     return scores

@@ -1,15 +1,16 @@
 """Labelled windows, and the ways to split them that keep neighbours together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
+from brinell.detectors.fingerprint.labels import label_key
 from brinell.detectors.fingerprint.recipes import Recipe
 from brinell.detectors.fingerprint.windows import window_spectra
 from brinell.dsp.arrays import Array
-from brinell.learning.tuning import FOLDS, Problem, stretches, thinned
+from brinell.learning.tuning import FOLDS, Problem, Progress, stretches, thinned
 from brinell.recordings.capture import Recording
 
 MAX_WINDOWS = 4000
@@ -36,13 +37,15 @@ class Examples:
     _features: dict[tuple[object, ...], Array] = field(default_factory=dict)
 
     @classmethod
-    def cut(cls, recordings: Iterable[Recording], rate_hz: float) -> Self:
+    def cut(
+        cls, recordings: Iterable[Recording], rate_hz: float, spellings: Mapping[str, str] = {}
+    ) -> Self:
         spectra, notes, calibrated = [], [], True
-        spellings: dict[str, str] = {}
+        spellings = dict(spellings)
         sequences: dict[object, int] = {}
         for index, recording in enumerate(recordings):
             windows = window_spectra(recording.capture, rate_hz)
-            label = spellings.setdefault(recording.label.casefold(), recording.label)
+            label = spellings.setdefault(label_key(recording.label), recording.label)
             source = index if len(windows) >= _OWN_SEQUENCE else label
             sequence = sequences.setdefault(source, len(sequences))
             note = (label, sequence, recording.bearing_id or "", recording.capture.digest())
@@ -71,13 +74,13 @@ class Examples:
         """The same windows as a set of their own."""
         return replace(self, _source=None, _features={}, **changes)
 
-    def features(self, recipe: Recipe) -> Array:
+    def features(self, recipe: Recipe, progress: Progress = lambda _: None) -> Array:
         """Computed once for a whole set and all its subsets."""
         if self._source:
-            return self._source[0].features(recipe)[self._source[1]]
+            return self._source[0].features(recipe, progress)[self._source[1]]
         key = (recipe.features, recipe.modes, recipe.alpha, recipe.joint)
         if key not in self._features:
-            self._features[key] = recipe.extract(self.spectra)
+            self._features[key] = recipe.extract(self.spectra, progress=progress)
         return self._features[key]
 
     def problem(self, recipe: Recipe) -> Problem:

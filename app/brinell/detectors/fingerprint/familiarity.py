@@ -21,8 +21,9 @@ _NEIGHBORS = 3
 _QUANTILE = 0.99
 _ALLOWANCE = 1.15
 """Held-out stretches lie between trained ones, and later windows a little further off."""
-_CLOSEST_STRANGERS, _LEAST_QUANTILE = 0.01, 0.8
-"""Where bearings sound alike, the limit gives up at most a fifth of the known windows."""
+_CLOSEST, _TOWARDS_STRANGERS, _LEAST_QUANTILE = 0.01, 1 / 3, 0.9
+"""Where bearings sound alike, a limit gives up at most a tenth of the known windows. Chosen on
+MFS's left-out bearings and CWRU's known ones."""
 _LEVEL_ALLOWANCE = np.log(4.0)
 """In energy: half the weakest window's RMS, to twice the strongest's."""
 
@@ -85,8 +86,8 @@ def _nearest(points: Array, labels: Array, known: Array, starts: Array) -> Array
 def fit_familiarity(features: Array, labels: Array, sequences: Array, folds: Array) -> Familiarity:
     """Learn the known windows, and set each class's limit from held-out stretches and classes.
 
-    The other classes show how close a different bearing of this rig can come, and an unknown one
-    may come as close to any class. The limit lies at most midway to that, on a log scale.
+    The other classes show how close a different bearing of this rig can come. An unknown one may
+    come closer still, so a limit goes only part of the way to them.
 
     Distances are in units of the scatter within one recording. The scatter within a class would
     include the differences between its bearings, which are just what must be noticed.
@@ -111,9 +112,8 @@ def fit_familiarity(features: Array, labels: Array, sequences: Array, folds: Arr
     own = to_each[np.arange(len(labels)), labels]
     typical = np.array([np.median(own[labels == label]) for label in classes]) + 1e-6
     least, most = np.quantile(own / typical[labels], [_LEAST_QUANTILE, _QUANTILE])
-    closest = min(
-        np.quantile(to_each[labels != label, label], _CLOSEST_STRANGERS) / typical[label]
-        for label in classes
+    strangers = [np.quantile(to_each[labels != label, label], _CLOSEST) for label in classes]
+    limits = typical + _TOWARDS_STRANGERS * (strangers - typical)
+    return remember(
+        np.arange(len(labels)), limits.clip(least * typical, most * _ALLOWANCE * typical)
     )
-    reach = np.clip(np.sqrt(closest), least, most * _ALLOWANCE)
-    return remember(np.arange(len(labels)), typical * reach)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from brinell.detectors.fingerprint.familiarity import Familiarity, band_levels
 from brinell.detectors.fingerprint.recipes import Recipe
 from brinell.detectors.fingerprint.report import SpeedReport
+from brinell.detectors.fingerprint.speeds import serving
 from brinell.dsp.arrays import Array
 from brinell.learning.svm import Svm
-
-SPEED_TOLERANCE = 0.03
 
 
 class Prediction(NamedTuple):
@@ -49,6 +48,9 @@ class SpeedModel:
     trained_on: tuple[str, ...]
     """The digests of the recordings."""
     report: SpeedReport
+    rig: str | None = None
+    """The machine that was recorded, in words."""
+    simulated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +58,26 @@ class Model:
     sample_rate_hz: float
     channels: int
     speeds: tuple[SpeedModel, ...]
-    rig: str | None = None
-    """The machine that was recorded, in words."""
-    simulated: bool = False
+    bearing: str | None = None
+    """That of its machine."""
 
-    def nearest(self, rpm: float, tolerance: float = SPEED_TOLERANCE) -> SpeedModel | None:
-        """The trained speed that serves this one, if any is close enough."""
-        speed = min(self.speeds, key=lambda speed: abs(speed.rpm - rpm))
-        return speed if abs(speed.rpm - rpm) <= tolerance * speed.rpm * (1 + 1e-9) else None
+    @property
+    def rig(self) -> str | None:
+        """Only if every speed is from it."""
+        first, *others = {speed.rig for speed in self.speeds}
+        return None if others else first
+
+    @property
+    def simulated(self) -> bool:
+        return all(speed.simulated for speed in self.speeds)
+
+    def nearest(self, rpm: float) -> SpeedModel | None:
+        """The trained speed that serves this one."""
+        by_rpm = {speed.rpm: speed for speed in self.speeds}
+        return by_rpm.get(serving(by_rpm, rpm) or 0)
+
+
+class NamedVersion(NamedTuple):
+    name: str
+    version: int
+    model: Model

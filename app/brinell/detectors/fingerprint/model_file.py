@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from brinell.analysis.quality import WIDEBAND_RATE_HZ
 from brinell.detectors.fingerprint.familiarity import BANDS, Familiarity
+from brinell.detectors.fingerprint.labels import ALWAYS_HEALTHY, label_key
 from brinell.detectors.fingerprint.model import Classifier, Model, SpeedModel
 from brinell.detectors.fingerprint.plan import MAX_LABELS, MAX_SPEEDS
 from brinell.detectors.fingerprint.recipes import Recipe
@@ -24,6 +25,8 @@ class _Speed(Schema):
     calibrated: bool
     trained_on: tuple[Text, ...]
     report: SpeedReport
+    rig: Text | None = None
+    simulated: bool = False
 
     @model_validator(mode="after")
     def _labels_agree(self) -> Self:
@@ -36,8 +39,10 @@ class _Fingerprint(Schema):
     kind: Literal["fingerprint"] = "fingerprint"
     sample_rate_hz: float = Field(ge=WIDEBAND_RATE_HZ, le=51200)
     channels: int = Field(ge=1, le=MAX_CHANNELS)
-    rig: Text | None
-    simulated: bool
+    bearing: str | None = Field(default=None, max_length=2000)
+    rig: Text | None = None
+    simulated: bool = False
+    """Format 1 has these two for all speeds at once."""
     speeds: list[_Speed] = Field(min_length=1, max_length=MAX_SPEEDS + 1)
 
 
@@ -58,6 +63,8 @@ def dump_model(model: Model) -> bytes:
                 calibrated=classifier.calibrated,
                 trained_on=speed.trained_on,
                 report=speed.report,
+                rig=speed.rig,
+                simulated=speed.simulated,
             )
         )
     return pack(_Fingerprint(**(vars(model) | {"speeds": speeds})), tensors)
@@ -75,12 +82,19 @@ def load_model(data: bytes) -> Model:
             svm=tensors.svm(f"{index}.svm", speed.recipe.width(channels), classes),
             familiarity=_familiarity(tensors, f"{index}.familiarity", BANDS * channels, classes),
         )
+        normal = (label for label in speed.labels if label_key(label) in ALWAYS_HEALTHY)
         speeds.append(
-            SpeedModel(speed.rpm, classifier, speed.healthy_labels, speed.trained_on, speed.report)
+            SpeedModel(
+                rpm=speed.rpm,
+                classifier=classifier,
+                healthy_labels=tuple(sorted({*speed.healthy_labels, *normal})),
+                trained_on=speed.trained_on,
+                report=speed.report,
+                rig=speed.rig or manifest.rig,
+                simulated=speed.simulated or manifest.simulated,
+            )
         )
-    return Model(
-        manifest.sample_rate_hz, manifest.channels, tuple(speeds), manifest.rig, manifest.simulated
-    )
+    return Model(manifest.sample_rate_hz, manifest.channels, tuple(speeds), manifest.bearing)
 
 
 def _familiarity(tensors: Tensors, prefix: str, width: int, classes: int) -> Familiarity:

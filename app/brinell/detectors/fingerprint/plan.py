@@ -1,6 +1,5 @@
 """What a training will do, decided and checked from the recordings' descriptions alone."""
 
-import statistics
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
@@ -8,15 +7,17 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator, Field
 
 from brinell.analysis.quality import WIDEBAND_RATE_HZ
-from brinell.detectors.fingerprint.model import SPEED_TOLERANCE, Model
+from brinell.detectors.fingerprint.labels import ALWAYS_HEALTHY, label_key
+from brinell.detectors.fingerprint.model import Model
 from brinell.detectors.fingerprint.recipes import DEFAULT_RECIPE, RECIPES, Recipe
+from brinell.detectors.fingerprint.speeds import SPEED_TOLERANCE, grouped, serving
 from brinell.detectors.fingerprint.windows import MAX_RATE_HZ, WINDOW, lowest_rate_hz, window_count
 from brinell.errors import InvalidInputError, quote
 from brinell.learning.tuning import Optimizer
+from brinell.mechanics.bearings import Bearing, bearing_text
 from brinell.recordings.capture import Recording, Rpm
 from brinell.schema import Schema, Text
 
-SPEED_GROUPING = 0.005
 MIN_WINDOWS = 8
 """Of each label at each speed: five folds to tune on, and three windows to score."""
 MAX_LABELS = 64
@@ -31,17 +32,19 @@ def _known_recipe(name: str) -> str:
 
 class TrainingOptions(Schema):
     rpm: Rpm | None = None
-    """Retune this speed alone, and keep the active version's others."""
+    """Retune this speed alone, and keep the others."""
     recipe: Annotated[str, AfterValidator(_known_recipe)] = DEFAULT_RECIPE
     optimizer: Optimizer | None = None
     """By default, the recipe's own."""
     modes: Annotated[int, Field(ge=1, le=12)] | Literal["auto"] | None = None
     """K. With ``auto`` it is chosen by watching the centre frequencies."""
     seed: int = Field(default=0, ge=0, lt=2**32)
-    healthy_labels: list[Text] = Field(default=["normal", "healthy"], max_length=MAX_LABELS)
-    """In any letter case. An empty list allows data that has no healthy class."""
+    healthy_labels: list[Text] = Field(default=list(ALWAYS_HEALTHY), max_length=MAX_LABELS)
+    """`normal` and `healthy` always are. An empty list allows data with no healthy class."""
     sample_rate_hz: float | None = Field(default=None, ge=WIDEBAND_RATE_HZ, le=51200)
     """The model's rate. By default, the data's lowest, and at most 12,800 Hz."""
+    bearing: Bearing | None = None
+    """The machine's, for the bearing detector. By default, the one that the recordings state."""
 
     def base_recipe(self) -> Recipe:
         recipe = RECIPES[self.recipe]
@@ -50,7 +53,7 @@ class TrainingOptions(Schema):
         return recipe.replace(**changes)
 
     def is_healthy(self, label: str) -> bool:
-        return label.casefold() in {healthy.casefold() for healthy in self.healthy_labels}
+        return label_key(label) in map(label_key, (*self.healthy_labels, *ALWAYS_HEALTHY))
 
 
 class Outline(NamedTuple):
@@ -61,11 +64,20 @@ class Outline(NamedTuple):
     sample_rate_hz: float
     channels: int
     length: int
+    bearing: str | None = None
 
     @classmethod
     def of(cls, recording: Recording) -> "Outline":
         capture = recording.capture
-        return cls(recording.label, recording.rpm, capture.sample_rate_hz, *capture.samples.shape)
+        channels, length = capture.samples.shape
+        return cls(
+            recording.label,
+            recording.rpm,
+            capture.sample_rate_hz,
+            channels,
+            length,
+            recording.bearing,
+        )
 
 
 class SpeedTask(Schema):
@@ -79,31 +91,33 @@ class Plan(Schema):
     sample_rate_hz: float
     channels: int
     speeds: list[SpeedTask]
+    bearing: str | None = None
+    spellings: dict[str, str] = {}
+    """By each label's key, so that all speeds spell it alike."""
 
 
 def plan_training(
-    outlines: Sequence[Outline], options: TrainingOptions, active: Model | None = None
+    outlines: Sequence[Outline], options: TrainingOptions, base: Model | None = None
 ) -> Plan:
-    """Group recordings by speed, or say why they cannot train a model."""
+    """Group recordings by speed, or say why they cannot train a model.
+
+    A retune of one speed keeps the others of ``base``.
+    """
     if not outlines:
         raise InvalidInputError("there are no recordings to train on")
-    speeds = _group_speeds(outlines)
-    kept = active if options.rpm is not None else None
-    if options.rpm is not None:
-        wanted = options.rpm
-        nearest = min(speeds, key=lambda speed: abs(speed.rpm - wanted))
-        if abs(nearest.rpm - wanted) > SPEED_TOLERANCE * nearest.rpm:
-            known = ", ".join(f"{speed.rpm:g}" for speed in speeds[:MAX_SPEEDS])
-            raise InvalidInputError(f"no recordings are near {wanted:g} rpm, only at {known} rpm")
-        speeds = [nearest]
-    if len(speeds) + len(kept.speeds if kept else ()) > MAX_SPEEDS + bool(kept):
+    kept = base if options.rpm is not None else None
+    speeds = _tasks(outlines, options, kept)
+    if (
+        len({each.rpm for each in speeds} | {each.rpm for each in (kept.speeds if kept else ())})
+        > MAX_SPEEDS
+    ):
         raise InvalidInputError(
             f"a model may have {MAX_SPEEDS} speeds; give each recording its nominal speed"
         )
 
     used = [outlines[member] for speed in speeds for member in speed.members]
+    rate = options.sample_rate_hz or (kept.sample_rate_hz if kept else _common_rate(used))
     slowest = min(outline.sample_rate_hz for outline in used)
-    rate = options.sample_rate_hz or (kept.sample_rate_hz if kept else min(slowest, MAX_RATE_HZ))
     if slowest < (needed := max(WIDEBAND_RATE_HZ, lowest_rate_hz(rate))):
         raise InvalidInputError(
             f"the sample rate of {slowest:g} Hz is too low; this model needs {needed:.0f} Hz"
@@ -118,33 +132,78 @@ def plan_training(
         )
     for speed in speeds:
         _check_classes([outlines[member] for member in speed.members], speed.rpm, rate, options)
-    return Plan(options=options, sample_rate_hz=rate, channels=counts[0], speeds=speeds)
+
+    stated = {outline.bearing for outline in used if outline.bearing}
+    agreed = min(stated) if len({each.casefold() for each in stated}) == 1 else None
+    labels = [label for speed in (kept.speeds if kept else ()) for label in speed.classifier.labels]
+    labels += [outline.label for outline in used]
+    return Plan(
+        options=options,
+        sample_rate_hz=rate,
+        channels=counts[0],
+        speeds=speeds,
+        bearing=bearing_text(options.bearing) if options.bearing else agreed,
+        spellings={label_key(label): label for label in reversed(labels)},
+    )
 
 
-def _group_speeds(outlines: Sequence[Outline]) -> list[SpeedTask]:
-    groups: list[list[int]] = []
-    for index in sorted(range(len(outlines)), key=lambda index: outlines[index].rpm):
-        if groups and outlines[index].rpm <= outlines[groups[-1][0]].rpm * (1 + SPEED_GROUPING):
-            groups[-1].append(index)
-        else:
-            groups.append([index])
-    return [
-        SpeedTask(rpm=statistics.median(outlines[i].rpm for i in group), members=sorted(group))
-        for group in groups
-    ]
+def _tasks(
+    outlines: Sequence[Outline], options: TrainingOptions, kept: Model | None
+) -> list[SpeedTask]:
+    rpms = [outline.rpm for outline in outlines]
+    rate = options.sample_rate_hz or min(MAX_RATE_HZ, *(each.sample_rate_hz for each in outlines))
+
+    def classes(group: list[int]) -> set[str]:
+        windows = _windows([outlines[member] for member in group], rate)
+        return {label for label, count in windows.items() if count >= MIN_WINDOWS}
+
+    if options.rpm is None:
+        return [SpeedTask(rpm=rpm, members=each) for rpm, each in grouped(rpms, classes).items()]
+    if kept:  # It learns from just the recordings that it will serve.
+        trained = {speed.rpm for speed in kept.speeds}
+        rpm = serving(trained, options.rpm) or options.rpm
+        members = [n for n, each in enumerate(rpms) if serving(trained | {rpm}, each) == rpm]
+    else:
+        groups = grouped(rpms, classes)
+        members = groups.get(rpm := serving(groups, options.rpm) or options.rpm, [])
+    if not members:
+        known = ", ".join(f"{each:g}" for each in sorted(set(rpms))[:MAX_SPEEDS])
+        raise InvalidInputError(
+            f"no recordings are within {SPEED_TOLERANCE:.0%} of {rpm:g} rpm, and nearer to it than "
+            f"to the model's other speeds; they are only at {known} rpm"
+        )
+    return [SpeedTask(rpm=rpm, members=members)]
+
+
+def _common_rate(outlines: Sequence[Outline]) -> float:
+    """The lowest, unless that would cost the other recordings part of their band."""
+    rates = sorted(min(outline.sample_rate_hz, MAX_RATE_HZ) for outline in outlines)
+    if slow := [rate for rate in rates if rate < lowest_rate_hz(rates[-1])]:
+        raise InvalidInputError(
+            f"the sample rate of {len(slow)} of {len(rates)} recordings, from {rates[0]:g} Hz, is "
+            f"too low beside the others; remove those, or give sample_rate_hz {rates[0]:g} "
+            "(--sample-rate) to train the whole model at that rate"
+        )
+    return rates[0]
+
+
+def _windows(outlines: Sequence[Outline], rate: float) -> Counter[str]:
+    windows: Counter[str] = Counter()
+    for outline in outlines:
+        windows[label_key(outline.label)] += window_count(
+            outline.length, outline.sample_rate_hz, rate
+        )
+    return windows
 
 
 def _check_classes(
     outlines: list[Outline], rpm: float, rate: float, options: TrainingOptions
 ) -> None:
-    windows: Counter[str] = Counter()
-    for outline in outlines:
-        count = window_count(outline.length, outline.sample_rate_hz, rate)
-        windows[outline.label.casefold()] += count
+    windows = _windows(outlines, rate)
     if len(windows) < 2:
         raise InvalidInputError(
             f"at {rpm:g} rpm there is only one class, {quote(outlines[0].label)}; training needs "
-            f"at least two labels at each speed (speeds within {SPEED_GROUPING:.1%} count as one)"
+            f"at least two labels at each speed, within {SPEED_TOLERANCE:.0%}"
         )
     if len(windows) > MAX_LABELS:
         raise InvalidInputError(f"at {rpm:g} rpm there are over {MAX_LABELS} labels")

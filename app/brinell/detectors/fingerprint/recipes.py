@@ -14,7 +14,7 @@ from brinell.dsp.cosine import into_signals
 from brinell.dsp.dispersion import SCALES, rcmde_of_rows, running_mean
 from brinell.dsp.fuzzy import fuzzy_entropy_of_rows
 from brinell.dsp.vmd import decompose
-from brinell.learning.tuning import Optimizer
+from brinell.learning.tuning import Optimizer, Progress
 from brinell.schema import Schema
 
 _SIGNALS_AT_ONCE = 64
@@ -87,11 +87,14 @@ class Recipe(Schema):
         centers = centers.repeat(apart.shape[1]).reshape(count, -1)
         return Parts(spectra, modes.reshape(count, -1, length), centers, shares.reshape(count, -1))
 
-    def extract(self, spectra: Array, lines: int | None = LINES) -> Array:
+    def extract(
+        self, spectra: Array, lines: int | None = LINES, progress: Progress = lambda _: None
+    ) -> Array:
         """One row of features for each window's cosine spectra."""
         features = np.empty((len(spectra), self.width(spectra.shape[1])), spectra.dtype)
         step = max(1, _SIGNALS_AT_ONCE * WINDOW // (spectra.shape[1] * spectra.shape[2]))
         for start in range(0, len(spectra), step):
+            progress(start / len(spectra))
             parts = self.decompose(spectra[start : start + step], lines)
             columns = [FEATURES[name].compute(parts) for name in self.features]
             np.concatenate(

@@ -47,6 +47,8 @@ class Comparison(Schema):
     """This training beside the version that was active, on the same windows."""
 
     note: str
+    version: int | None = None
+    """The one that it was compared with."""
     new: Scores | None = None
     active: Scores | None = None
 
@@ -55,6 +57,10 @@ class SpeedReport(Schema):
     """The first two thirds of each recording tuned and trained a trial; the rest scored it."""
 
     rpm: float
+    retrained: bool | None = None
+    """False for a speed that was carried over; null in a model of format 1."""
+    carried_from: int | None = None
+    """The version in which such a speed was trained, and to which its scores belong."""
     recipe: str
     modes: int
     optimizer: str

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from brinell.detectors.fingerprint.choice import choose
+from brinell.detectors.fingerprint.choice import Choice, choose
 from brinell.detectors.fingerprint.examples import Examples
 from brinell.detectors.fingerprint.familiarity import band_levels, fit_familiarity
-from brinell.detectors.fingerprint.model import Classifier, Model, SpeedModel
-from brinell.detectors.fingerprint.plan import SPEED_GROUPING, Plan
-from brinell.detectors.fingerprint.recipes import Recipe
+from brinell.detectors.fingerprint.labels import label_key
+from brinell.detectors.fingerprint.model import Classifier, Model, NamedVersion, SpeedModel
+from brinell.detectors.fingerprint.plan import Plan
+from brinell.detectors.fingerprint.recipes import AUTO, Recipe
 from brinell.detectors.fingerprint.report import Comparison, Scores, SpeedReport, UnseenBearings
 from brinell.dsp.arrays import Array
 from brinell.errors import ConflictError
-from brinell.learning.tuning import Progress, Search, Tuning, fit_calibrated, tune
+from brinell.learning.tuning import Progress, Search, Tuning, fit_calibrated, share_of, tune
 from brinell.recordings.capture import Recording
 
 
@@ -48,37 +49,43 @@ def predict(classifier: Classifier, examples: Examples) -> tuple[Array, Array]:
     return np.array(classifier.labels)[reading.labels], reading.familiar
 
 
+def keys_of(labels: Array) -> Array:
+    """To compare labels that two data sets may spell differently."""
+    return np.array([label_key(label) for label in labels])
+
+
 def train_speed(
     recordings: Iterable[Recording],
     rpm: float,
     plan: Plan,
     *,
-    active: Model | None = None,
+    active: NamedVersion | None = None,
     progress: Progress = lambda _: None,
 ) -> SpeedModel:
     """Tune and score a trial on parts of the recordings, then refit its C and gamma on them all."""
     options = plan.options
-    examples = Examples.cut(recordings, plan.sample_rate_hz)
+    examples = Examples.cut(recordings, plan.sample_rate_hz, plan.spellings)
     late, rounds = examples.last_third(), list(examples.bearing_rounds())
 
-    def stage(number: int) -> Progress:
-        return lambda done: progress(0.95 * (number + done) / (1 + len(rounds)))
+    choosing = 0.7 if options.recipe == AUTO else 0.2
 
-    early = examples[~late]
-    recipe, centers, candidates = choose(early, options, lambda: progress(0))
-    trial, tuning = fit_classifier(early, recipe, options.seed, progress=stage(0))
+    def trial_on(known: Examples, number: int) -> tuple[Choice, Classifier, Tuning]:
+        stage = share_of(progress, *(0.95 * (number + end) / (1 + len(rounds)) for end in (0, 1)))
+        choice = choose(known, options, share_of(stage, 0, choosing))
+        tuned = share_of(stage, choosing, 1)
+        return choice, *fit_classifier(known, choice.recipe, options.seed, progress=tuned)
+
+    (recipe, centers, candidates), trial, tuning = trial_on(examples[~late], 0)
     scored = examples[late]
     predicted, familiar = predict(trial, scored)
-
-    unseen = []
-    for number, held in enumerate(rounds, start=1):
-        known = examples[~held]
-        own = choose(known, options, lambda: progress(0)).recipe
-        without, _ = fit_classifier(known, own, options.seed, progress=stage(number))
-        unseen.append((examples.labels[held], *predict(without, examples[held])))
+    unseen = [
+        (examples.labels[held], *predict(trial_on(examples[~held], number)[1], examples[held]))
+        for number, held in enumerate(rounds, start=1)
+    ]
 
     report = SpeedReport(
         rpm=rpm,
+        retrained=True,
         recipe=recipe.name,
         modes=recipe.modes,
         optimizer=recipe.optimizer,
@@ -110,16 +117,23 @@ def train_speed(
     )
 
 
-def assemble(plan: Plan, speeds: Iterable[SpeedModel], active: Model | None = None) -> Model:
-    """Put trained speeds together; a retune of one speed keeps the active version's others."""
-    speeds = list(speeds)
-    model = Model(plan.sample_rate_hz, plan.channels, ())
-    if active and plan.options.rpm is not None:
-        if (active.sample_rate_hz, active.channels) != (plan.sample_rate_hz, plan.channels):
+def assemble(plan: Plan, speeds: Iterable[SpeedModel], base: NamedVersion | None = None) -> Model:
+    """Put trained speeds together; a retune of one speed keeps the others of ``base``."""
+    speeds, bearing = list(speeds), plan.bearing
+    if base and plan.options.rpm is not None:
+        model, bearing = base.model, bearing or base.model.bearing
+        if (model.sample_rate_hz, model.channels) != (plan.sample_rate_hz, plan.channels):
             raise ConflictError("a version with another rate or channel count became active")
-        replaced = active.nearest(speeds[0].rpm, SPEED_GROUPING)
-        model, speeds = active, speeds + [kept for kept in active.speeds if kept is not replaced]
-    return replace(model, speeds=tuple(sorted(speeds, key=lambda speed: speed.rpm)))
+        replaced = model.nearest(speeds[0].rpm)
+        speeds += [_carried(kept, base.version) for kept in model.speeds if kept is not replaced]
+    speeds.sort(key=lambda speed: speed.rpm)
+    return Model(plan.sample_rate_hz, plan.channels, tuple(speeds), bearing)
+
+
+def _carried(speed: SpeedModel, version: int) -> SpeedModel:
+    source = speed.report.carried_from or version
+    report = speed.report.replace(retrained=False, carried_from=source, comparison=None)
+    return replace(speed, report=report)
 
 
 def _unseen_bearings(
@@ -139,30 +153,27 @@ def _unseen_bearings(
 
 
 def _compare(
-    trial: Classifier, active: Model, scored: Examples, rpm: float, plan: Plan
+    trial: Classifier, active: NamedVersion, scored: Examples, rpm: float, plan: Plan
 ) -> Comparison:
-    speed = active.nearest(rpm)
-    if not speed or (active.sample_rate_hz, active.channels) != (
-        plan.sample_rate_hz,
-        plan.channels,
-    ):
-        return Comparison(
-            note="Not compared: the active version has another speed, rate or channel count."
-        )
+    model, version, title = active.model, active.version, f"version {active.version}"
+    speed = model.nearest(rpm)
+    if not speed or (model.sample_rate_hz, model.channels) != (plan.sample_rate_hz, plan.channels):
+        note = f"Not compared: {title} has another speed, rate or channel count."
+        return Comparison(version=version, note=note)
     fresh = ~np.isin(scored.digests, speed.trained_on)
     if not fresh.any():
-        return Comparison(
-            note="Not compared: the active version was trained on all of these recordings."
-        )
+        note = f"Not compared: {title} was trained on all of these recordings."
+        return Comparison(version=version, note=note)
     scored = scored[fresh]
 
     def score(classifier: Classifier) -> Scores:
         predicted, familiar = predict(classifier, scored)
-        return Scores.of(np.strings.lower(scored.labels), np.strings.lower(predicted), familiar)
+        return Scores.of(keys_of(scored.labels), keys_of(predicted), familiar)
 
     return Comparison(
-        note="On the last third of the recordings that the active version was not trained on. "
-        "The trial, which had not seen those windows either, stands in for the new version.",
+        version=version,
+        note=f"Beside {title}, then active, on the last third of the recordings that it was not "
+        "trained on. The trial, which had not seen those either, stands in for the new version.",
         new=score(trial),
         active=score(speed.classifier),
     )

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
-from brinell.detectors.fingerprint.detector import ActiveModel
+from brinell.detectors.fingerprint.model import NamedVersion
 from brinell.detectors.fingerprint.model_file import load_model
 from brinell.errors import NotFoundError, quote
 from brinell.learning.model_file import shipped_file
@@ -21,12 +21,12 @@ SHIPPED = (*LABORATORY, "simulated")
 
 
 @cache
-def _shipped(name: str) -> ActiveModel:
-    return ActiveModel(name, 1, load_model(shipped_file(name)))
+def _shipped(name: str) -> NamedVersion:
+    return NamedVersion(name, 1, load_model(shipped_file(name)))
 
 
 class Registry(Protocol):
-    def active(self, name: str) -> ActiveModel: ...
+    def active(self, name: str) -> NamedVersion: ...
 
     def bearings(self) -> Mapping[str, CatalogueEntry]: ...
 
@@ -38,7 +38,7 @@ def _unknown(name: str, known: list[str]) -> NotFoundError:
 class ShippedRegistry:
     """For a user who has no database."""
 
-    def active(self, name: str) -> ActiveModel:
+    def active(self, name: str) -> NamedVersion:
         if name not in SHIPPED:
             raise _unknown(name, list(SHIPPED))
         return _shipped(name)
@@ -52,13 +52,13 @@ class StoredRegistry:
 
     def __init__(self, database: "Database") -> None:
         self._database = database
-        self._loaded: dict[str, ActiveModel] = {}
+        self._loaded: dict[str, NamedVersion] = {}
         self._dates: dict[str, datetime] = {}
         self._bearings: dict[str, CatalogueEntry] = {}
         self._bearings_revision: int | None = None
         self._lock = threading.Lock()
 
-    def active(self, name: str) -> ActiveModel:
+    def active(self, name: str) -> NamedVersion:
         if (loaded := self._loaded.get(name)) is None:
             known = self.refresh(name)
             if (loaded := self._loaded.get(name)) is None:
@@ -82,7 +82,7 @@ class StoredRegistry:
                 if current and dates.get(name) == self._dates.get(name):
                     loaded[name] = current
                 elif file := models.file(connection, name, version):
-                    loaded[name] = ActiveModel(name, version, load_model(file))
+                    loaded[name] = NamedVersion(name, version, load_model(file))
                 else:
                     loaded[name] = _shipped(name)
             self._loaded, self._dates = loaded, dates

@@ -1,19 +1,21 @@
 """Listing, publishing, activating, exporting and deleting model versions."""
 
+import json
 from datetime import datetime
 from functools import cache
+from statistics import fmean
 from typing import Any, Literal, Self
 
 import sqlalchemy as sa
 
-from brinell.detectors.fingerprint.model import Model
+from brinell.detectors.fingerprint.model import Model, NamedVersion
 from brinell.detectors.fingerprint.model_file import dump_model, load_model
 from brinell.detectors.fingerprint.report import SpeedReport
 from brinell.errors import ConflictError, NotFoundError, quote
 from brinell.learning.model_file import shipped_file
 from brinell.schema import Schema
 from brinell.service.models.registry import SHIPPED, ShippedRegistry
-from brinell.store import models
+from brinell.store import models, points
 from brinell.store.database import Database
 
 Source = Literal["shipped", "trained", "imported"]
@@ -30,6 +32,7 @@ class Description(Schema):
     labels: list[str]
     rig: str | None
     simulated: bool
+    bearing: str | None = None
     report: Report | None
 
     @classmethod
@@ -41,6 +44,7 @@ class Description(Schema):
             labels=sorted({label for speed in model.speeds for label in speed.classifier.labels}),
             rig=model.rig,
             simulated=model.simulated,
+            bearing=model.bearing,
             report=Report(speeds=[speed.report for speed in model.speeds]),
         )
 
@@ -50,6 +54,14 @@ class Version(Description):
     active: bool
     source: Source
     created_at: datetime | None = None
+    dataset: str | None = None
+    """Or the name of the manifest."""
+    based_on: int | None = None
+    """For a retune of one speed: the version whose other speeds it keeps."""
+    recipe: str
+    """Where its speeds differ, all of theirs."""
+    score: float
+    """The accuracy on held-out windows of its own bearings, over all speeds."""
 
 
 class ModelInfo(Schema):
@@ -65,22 +77,35 @@ def _shipped_description(name: str) -> dict[str, Any]:
     return Description.of(ShippedRegistry().active(name).model).model_dump()
 
 
+def _summary(speeds: list[dict[str, Any]]) -> dict[str, Any]:
+    scores = [speed["held_out"] for speed in speeds]
+    return {
+        "recipe": ", ".join(dict.fromkeys(speed["recipe"] for speed in speeds)),
+        "score": fmean([each["acc"] for each in scores], [each["windows"] or 1 for each in scores]),
+    }
+
+
 def _describe(database: Database, name: str | None) -> list[ModelInfo]:
     with database.snapshot() as connection:
         active = dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
         rows = models.descriptions(connection, name)
-    found = {
+    found: dict[str, list[dict[str, Any]]] = {
         shipped: [_shipped_description(shipped) | {"version": 1, "source": "shipped"}]
         for shipped in SHIPPED
         if name in (None, shipped)
     }
     for row in rows:
-        extra = {"version": row.version, "source": row.source, "created_at": row.created_at}
+        extra = {k: v for k, v in row._mapping.items() if k not in ("name", "description")}
         found.setdefault(row.name, []).append(row.description | extra)
     infos = []
     for key, entries in sorted(found.items()):
         brief = {} if name else {"report": None}
-        versions = [Version(**(e | brief), active=e["version"] == active[key]) for e in entries]
+        versions = [
+            Version(
+                **(e | _summary(e["report"]["speeds"]) | brief), active=e["version"] == active[key]
+            )
+            for e in entries
+        ]
         speeds = next(version.speeds for version in versions if version.active)
         infos.append(
             ModelInfo(name=key, active_version=active[key], speeds=speeds, versions=versions)
@@ -111,9 +136,29 @@ def _file(connection: sa.Connection, name: str, version: int) -> bytes:
     return file
 
 
-def active_model(connection: sa.Connection, name: str) -> Model | None:
-    version = _active_version(connection, name)
-    return load_model(_file(connection, name, version)) if version else None
+def exists(connection: sa.Connection, name: str) -> bool:
+    return _active_version(connection, name) is not None
+
+
+def _loaded(connection: sa.Connection, name: str, version: int | None) -> NamedVersion | None:
+    return (
+        NamedVersion(name, version, load_model(_file(connection, name, version)))
+        if version
+        else None
+    )
+
+
+def active(connection: sa.Connection, name: str) -> NamedVersion | None:
+    return _loaded(connection, name, _active_version(connection, name))
+
+
+def base_of_retune(connection: sa.Connection, name: str) -> NamedVersion | None:
+    """The active version with the retunes that wait to be activated, so that none is dropped."""
+    return _loaded(
+        connection,
+        name,
+        models.waiting_retune(connection, name) or _active_version(connection, name),
+    )
 
 
 def subject(name: str) -> str:
@@ -122,7 +167,13 @@ def subject(name: str) -> str:
 
 
 def publish(
-    connection: sa.Connection, name: str, model: Model, source: Source, *, activate: bool
+    connection: sa.Connection,
+    name: str,
+    model: Model,
+    source: Source,
+    *,
+    activate: bool,
+    **origin: Any,
 ) -> int:
     """Store a new version. Only a model's first version becomes active unasked."""
     file = dump_model(model)
@@ -135,6 +186,7 @@ def publish(
         source=source,
         description=Description.of(model).model_dump(mode="json"),
         file=file,
+        **origin,
     )
     if activate:
         models.set_active(connection, name, version)
@@ -161,7 +213,10 @@ def activate(database: Database, name: str, version: int) -> None:
 
 def delete(database: Database, name: str, version: int | None = None) -> None:
     """Delete an inactive version, or a whole model. A shipped version always stays."""
-    with database.write(subject(name)) as connection:
+    with database.write(everything=True) as connection:
+        for row in points.all_settings(connection) if version is None else ():
+            if json.loads(row.settings).get("model") == name:
+                raise ConflictError(f"point {row.id} names this model; change that first")
         if name in SHIPPED and version in (1, None):
             raise ConflictError(f"version 1 of {quote(name)} is shipped and cannot be deleted")
         if version and version == _active_version(connection, name):

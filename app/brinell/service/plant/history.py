@@ -10,11 +10,13 @@ import numpy as np
 from brinell.diagnosis.details import details_of
 from brinell.diagnosis.results import Diagnosis
 from brinell.errors import NotFoundError
+from brinell.mechanics.bearings import bearing_text
 from brinell.monitoring.events import Event
 from brinell.monitoring.tags import TRENDS
 from brinell.recordings.capture import Annotation, Recording
 from brinell.schema import Name, Schema
 from brinell.service.plant.point_record import PointRecord, row_of
+from brinell.service.plant.points import settings_of
 from brinell.service.training import datasets
 from brinell.store import history
 from brinell.store.database import Database
@@ -115,7 +117,10 @@ def label_capture(
     database: Database, identifier: str, serial: int, labelling: Labelling
 ) -> tuple[datasets.RecordingInfo, bool]:
     capture = capture_of(_row(database, identifier, serial))
-    recording = Recording(capture, labelling.label, labelling.bearing_id)
+    bearing = settings_of(database, identifier).bearing
+    recording = Recording(
+        capture, labelling.label, labelling.bearing_id, bearing_text(bearing) if bearing else None
+    )
     return datasets.add_recording(database, labelling.dataset, recording)
 
 

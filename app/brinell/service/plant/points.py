@@ -16,6 +16,7 @@ from brinell.monitoring.machines import MachineSettings
 from brinell.monitoring.point import PointSettings, Status
 from brinell.monitoring.tags import MAX_POINTS, Tags, timestamp
 from brinell.schema import Schema, Text
+from brinell.service.models import versions
 from brinell.service.models.registry import Registry
 from brinell.service.plant.fleet import Fleet
 from brinell.service.plant.point_record import (
@@ -103,6 +104,8 @@ class Points:
         """Create a point or replace its settings; also say whether it is new."""
         self.check(settings)
         with self._database.write(_FLEET, subject(identifier)) as connection:
+            if settings.model and not versions.exists(connection, settings.model):
+                raise NotFoundError(f"model {quote(settings.model)} has just been deleted")
             if is_new := not points.settings(connection, identifier):
                 create(connection, {identifier: settings})
             else:

@@ -4,11 +4,13 @@ from datetime import datetime
 from itertools import groupby
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from brinell.analysis.quality import check_quality
+from brinell.detectors.fingerprint.labels import label_key
 from brinell.errors import ConflictError, InvalidInputError, NotFoundError, quote
-from brinell.recordings.capture import MIN_RPM, Recording
-from brinell.schema import Schema
+from brinell.recordings.capture import MIN_RPM, Recording, waveform_digest
+from brinell.schema import Schema, Text
 from brinell.store import recordings, trainings
 from brinell.store.database import Database
 
@@ -20,6 +22,7 @@ class RecordingInfo(Schema):
     created_at: datetime
     label: str
     bearing_id: str | None
+    bearing: str | None
     rpm: float
     sample_rate_hz: float
     calibrated: bool
@@ -34,6 +37,13 @@ class DatasetInfo(Schema):
     seconds: float
     labels: list[str]
     speeds: list[float]
+
+
+class Relabelling(Schema):
+    """What is left out stays as it is."""
+
+    label: Text = Field(default_factory=str)
+    bearing_id: Text | None = None
 
 
 def subject(dataset: str) -> str:
@@ -58,16 +68,39 @@ def add_recording(
 ) -> tuple[RecordingInfo, bool]:
     """Store a recording once, and say whether it is new."""
     digest = check_trainable(recording).capture.digest()
+    waveform = waveform_digest(recording.capture.samples[0])
     with database.write(subject(dataset)) as connection:
+        for row in recordings.outlines(connection, dataset=dataset, waveform=waveform):
+            if (label_key(row.label), row.bearing_id) != (
+                label_key(recording.label),
+                recording.bearing_id,
+            ):
+                raise ConflictError(
+                    f"these samples are recording {row.id} already, with label {quote(row.label)} "
+                    f"and bearing_id {quote(row.bearing_id)}; PATCH that one to relabel them"
+                )
         if is_new := not recordings.outlines(connection, dataset=dataset, digest=digest):
             recordings.add(connection, dataset, digest, recording)
         row = recordings.outlines(connection, dataset=dataset, digest=digest)[0]
-    if (row.label, row.bearing_id) != (recording.label, recording.bearing_id):
-        raise ConflictError(
-            f"these samples are recording {row.id} already, with label {quote(row.label)} and "
-            f"bearing_id {quote(row.bearing_id)}; delete that one first to relabel them"
-        )
     return RecordingInfo(**row._mapping), is_new
+
+
+def relabel(
+    database: Database, dataset: str, identifier: int, changes: Relabelling
+) -> RecordingInfo:
+    with database.write(subject(dataset)) as connection:
+        _check_unused(connection, dataset)
+        if not recordings.outlines(connection, dataset=dataset, id=identifier):
+            raise NotFoundError(f"there is no such recording in data set {quote(dataset)}")
+        if values := changes.model_dump(exclude_unset=True):
+            recordings.annotate(connection, identifier, **values)
+        return RecordingInfo(**recordings.outlines(connection, id=identifier)[0]._mapping)
+
+
+def _check_unused(connection: sa.Connection, dataset: str) -> None:
+    for training in trainings.unfinished(connection):
+        if training.dataset == dataset:
+            raise ConflictError(f"training {training.id} is using this data set")
 
 
 def list_datasets(database: Database) -> list[DatasetInfo]:
@@ -107,9 +140,7 @@ def list_recordings(database: Database, dataset: str) -> list[RecordingInfo]:
 def delete(database: Database, dataset: str, identifier: int | None = None) -> None:
     """Delete one recording, or the whole data set."""
     with database.write(subject(dataset)) as connection:
-        for training in trainings.unfinished(connection):
-            if training.dataset == dataset:
-                raise ConflictError(f"training {training.id} is using this data set")
+        _check_unused(connection, dataset)
         one = {} if identifier is None else {"id": identifier}
         if not recordings.delete(connection, dataset=dataset, **one):
             raise NotFoundError(f"there is no such recording in data set {quote(dataset)}")

@@ -4,17 +4,19 @@ A request is only a row in the database. Workers find it there, so it is durable
 """
 
 import uuid
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from brinell.detectors.fingerprint.plan import Outline, TrainingOptions, plan_training
+from brinell.detectors.fingerprint.plan import Outline, Plan, TrainingOptions, plan_training
 from brinell.errors import ConflictError, NotFoundError, UnavailableError, quote
+from brinell.mechanics.bearings import resolve
 from brinell.schema import Name, Schema
 from brinell.service.models import versions
 from brinell.service.training import datasets
-from brinell.store import trainings
+from brinell.store import bearings, trainings
 from brinell.store.database import Database
 from brinell.store.tables import Row
 
@@ -61,6 +63,13 @@ def row_of(connection: sa.Connection, identifier: str) -> Row:
     return row
 
 
+def plan_for(connection: sa.Connection, spec: TrainingSpec, outlines: Sequence[Outline]) -> Plan:
+    if spec.bearing:
+        resolve(spec.bearing, bearings.load(connection))
+    base = versions.base_of_retune(connection, spec.model)
+    return plan_training(outlines, spec.options(), base.model if base else None)
+
+
 def request(database: Database, asked: TrainingRequest) -> Training:
     identifier = uuid.uuid4().hex
     with database.write(datasets.subject(asked.dataset)) as connection:
@@ -68,8 +77,7 @@ def request(database: Database, asked: TrainingRequest) -> Training:
             raise UnavailableError(f"{MAX_UNFINISHED} trainings are waiting already")
         stored = datasets.recordings_in(connection, asked.dataset)
         outlines = [Outline(*(getattr(each, name) for name in Outline._fields)) for each in stored]
-        active = versions.active_model(connection, asked.model)
-        plan = plan_training(outlines, asked.options(), active)
+        plan = plan_for(connection, asked, outlines)
         trainings.add(
             connection,
             len(plan.speeds),

@@ -3,68 +3,88 @@
 Every step may run twice, and changes nothing the second time.
 """
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from brinell.detectors.fingerprint.model import Model, SpeedModel
+from brinell.detectors.fingerprint.model import Model, NamedVersion, SpeedModel
 from brinell.detectors.fingerprint.model_file import dump_model, load_model
-from brinell.detectors.fingerprint.plan import Outline, Plan, plan_training
+from brinell.detectors.fingerprint.plan import Outline, Plan
 from brinell.detectors.fingerprint.training import assemble, train_speed
+from brinell.errors import InvalidInputError, StorageFullError, UnavailableError
 from brinell.recordings.capture import Recording
 from brinell.service.models import versions
-from brinell.service.training.requests import TrainingSpec, get, row_of
+from brinell.service.training.requests import TrainingSpec, get, plan_for, row_of
 from brinell.store import recordings, trainings
 from brinell.store.database import Database
 
+Result = TypeVar("Result")
 _PROGRESS_EVERY_S = 0.25
+_MOST_ATTEMPTS = 20
+_logger = logging.getLogger(__name__)
 
 
 class _StoppedError(Exception):
     """The training was cancelled, or another of its speeds failed."""
 
 
-def is_finished(database: Database, identifier: str) -> bool:
-    return get(database, identifier).finished_at is not None
-
-
-def count_parts(database: Database, identifier: str) -> int:
-    with database.read() as connection:
-        return len(row_of(connection, identifier).plan["speeds"])
+def patiently(step: Callable[[], Result]) -> Result:
+    """Wait out a database that is away or full, so that no work is lost to it."""
+    has_waited = False
+    while True:
+        try:
+            return step()
+        except (UnavailableError, StorageFullError) as error:
+            if not has_waited:
+                _logger.warning("a training is waiting: %s", error)
+            has_waited = True
+            time.sleep(0.5)
 
 
 def run_part(database: Database, identifier: str, part: int) -> None:
     """Train one speed, and keep it until the others are done."""
-    with database.read() as connection:
+    with database.write(identifier) as connection:
         row = row_of(connection, identifier)
-        if trainings.part_file(connection, identifier, part):
-            return
-        active = versions.active_model(connection, row.model)
+        attempt = trainings.begin_part(connection, identifier, part)
+    if not attempt:
+        return
+    if attempt > _MOST_ATTEMPTS:
+        raise InvalidInputError("its workers kept dying; check their memory")
     plan, reported_at = Plan.parse(row.plan), 0.0
 
-    def report(progress: float, file: bytes | None = None) -> None:
+    def store(**values: Any) -> None:
+        with database.write(identifier) as connection:
+            if not trainings.set_status(connection, identifier, "running"):
+                raise _StoppedError
+            trainings.update_part(connection, identifier, part, **values)
+
+    def report(progress: float) -> None:
         nonlocal reported_at
-        if file or time.monotonic() - reported_at > _PROGRESS_EVERY_S:
-            with database.write(identifier) as connection:
-                if not trainings.set_status(connection, identifier, "running"):
-                    raise _StoppedError
-                values = {"progress": 1.0, "file": file} if file else {"progress": progress * 0.99}
-                trainings.update_part(connection, identifier, part, **values)
+        if time.monotonic() - reported_at > _PROGRESS_EVERY_S:
+            patiently(lambda: store(progress=progress * 0.99))
             reported_at = time.monotonic()
+
+    def read(query: Callable[[sa.Connection], Result]) -> Result:
+        def once() -> Result:
+            with database.read() as connection:
+                return query(connection)
+
+        return patiently(once)
 
     def load(member: int) -> Recording:
         report(0.0)
-        with database.read() as connection:
-            return recordings.load(connection, row.recording_ids[member])
+        return read(lambda connection: recordings.load(connection, row.recording_ids[member]))
 
-    task = plan.speeds[part]
-    try:
+    task, active = plan.speeds[part], read(lambda each: versions.active(each, row.model))
+    with suppress(_StoppedError):
         speed = train_speed(map(load, task.members), task.rpm, plan, active=active, progress=report)
-        report(1.0, dump_model(assemble(plan, [speed])))
-    except _StoppedError:
-        return
+        file = dump_model(assemble(plan, [speed]))
+        patiently(lambda: store(progress=1.0, file=file))
 
 
 def finish(database: Database, identifier: str) -> None:
@@ -77,7 +97,9 @@ def finish(database: Database, identifier: str) -> None:
         plan = Plan.parse(row.plan)
         files = [trainings.part_file(connection, identifier, n) for n in range(len(plan.speeds))]
         speeds = [load_model(file or b"").speeds[0] for file in files]
-        version, model = _publish(connection, name, plan, speeds, activate=row.activate)
+        version, model = _publish(
+            connection, name, plan, speeds, row.dataset, activate=row.activate
+        )
         report = versions.Description.of(model).model_dump(mode="json")["report"]
         trainings.set_status(connection, identifier, "succeeded", version=version, report=report)
 
@@ -92,18 +114,21 @@ def _publish(
     name: str,
     plan: Plan,
     speeds: Iterable[SpeedModel],
+    dataset: str,
     *,
     activate: bool,
 ) -> tuple[int, Model]:
-    model = assemble(plan, speeds, versions.active_model(connection, name))
-    return versions.publish(connection, name, model, "trained", activate=activate), model
+    base = versions.base_of_retune(connection, name) if plan.options.rpm is not None else None
+    model = assemble(plan, speeds, base)
+    origin = {"dataset": dataset, "based_on": base.version if base else None}
+    return versions.publish(connection, name, model, "trained", activate=activate, **origin), model
 
 
 def train_speeds(
     data: Sequence[Recording],
     plan: Plan,
     *,
-    active: Model | None = None,
+    active: NamedVersion | None = None,
     threads: int = 1,
     progress: Callable[[float, float], None] = lambda _rpm, _done: None,
 ) -> list[SpeedModel]:
@@ -124,14 +149,15 @@ def train_now(
     database: Database,
     spec: TrainingSpec,
     data: Sequence[Recording],
+    dataset: str,
     *,
     threads: int,
     progress: Callable[[float, float], None],
 ) -> tuple[int, Model]:
     """What a worker does for a request, at once and on recordings that are at hand."""
     with database.read() as connection:
-        active = versions.active_model(connection, spec.model)
-    plan = plan_training([Outline.of(recording) for recording in data], spec.options(), active)
+        active = versions.active(connection, spec.model)
+        plan = plan_for(connection, spec, [Outline.of(recording) for recording in data])
     speeds = train_speeds(data, plan, active=active, threads=threads, progress=progress)
     with database.write(versions.subject(spec.model)) as connection:
-        return _publish(connection, spec.model, plan, speeds, activate=spec.activate)
+        return _publish(connection, spec.model, plan, speeds, dataset, activate=spec.activate)
