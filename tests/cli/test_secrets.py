@@ -52,10 +52,11 @@ def test_a_secret_may_come_from_a_file(tmp_path, monkeypatch):
 
 def test_files_are_private_in_a_folder_that_was_there_before(tmp_path):
     (data := tmp_path / "data").mkdir(mode=0o755)
-    for name in ("admin.key", "brinell.sqlite", "brinell.jobs.sqlite"):
+    for name in ("admin.key", "brinell.sqlite"):
         (data / name).touch(mode=0o644)
     with Service(tmp_path, create_admin_key=True) as own:
         own.http.headers["Authorization"] = f"Bearer {(data / 'admin.key').read_text().strip()}"
         own.upload_simulated("d")
         own.train(model="m", dataset="d")
+        own.stop()
         assert [file.name for file in data.iterdir() if file.stat().st_mode & 0o077] == []

@@ -1,3 +1,5 @@
+import json
+import os
 import resource
 import signal
 import time
@@ -5,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import brinell
+import numpy as np
 import psutil
 import pytest
 import sqlalchemy as sa
@@ -84,6 +87,69 @@ def test_a_full_disk_is_named_and_damages_nothing(tmp_path):
         process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         own.post_samples("/v1/datasets/d/recordings", samples, **fields)
         assert own.call("GET", "/v1/datasets/d")["recordings"] == 4
+
+
+def test_a_training_waits_out_a_full_disk(tmp_path, small_disk):
+    disk = small_disk(2**26)
+    with Service(tmp_path, data_dir=disk) as own:
+        own.upload_simulated("d", SPEEDS, seconds=4)
+        training = own.request_training(model="m", dataset="d")
+        until(lambda: progress(own, training) > 0.3, 120, every=0.01)
+        with suppress(OSError):
+            (disk / "ballast").write_bytes(bytes(2**26))
+        while own.http.post(
+            "/v1/datasets/e/recordings",
+            content=brinell.simulate(seconds=0.2, seed=None).tobytes(),
+            params=DIAGNOSIS | {"label": "a"},
+            headers=RAW,
+        ).is_success:
+            pass
+        until(lambda: "a training is waiting" in own.log.read_text())
+        (disk / "ballast").unlink()
+        assert own.finished(training, timeout=60)["status"] == "succeeded"
+    for line in own.log.read_text().splitlines():
+        assert (
+            json.loads(line)["level"]
+            if line.startswith("{")
+            else line.startswith(("Brinell", "To ", "  curl")) or not line
+        )
+
+
+def test_each_worker_keeps_its_own_limit_and_a_share_of_the_processor(tmp_path, postgres):
+    with Service(tmp_path, database_url=postgres, start_worker=False, threads=1) as own:
+        own.upload_simulated("d", SPEEDS, seconds=20)
+        narrow = own.launch("worker")
+        own.env["BRINELL_THREADS"] = "3"
+        wide = own.launch("worker")
+        engine = sa.create_engine(
+            postgres.replace("postgresql", "postgresql+psycopg"), poolclass=sa.NullPool
+        )
+        try:
+            until(lambda: own.log.read_text().count("waiting for trainings") == 2)
+            assert os.sched_getscheduler(wide.pid) != os.SCHED_IDLE
+            own.request_training(model="m", dataset="d", recipe="vmd-fe")
+            with engine.connect() as connection:
+                begun = sa.text("SELECT sum(attempts) FROM training_parts")
+                until(lambda: connection.scalar(begun) >= 4)
+                time.sleep(0.5)
+                assert connection.scalar(begun) == 4
+        finally:
+            narrow.kill(), wide.kill()
+
+
+def test_ctrl_c_ends_a_training_at_once(tmp_path):
+    rows = ["file,rpm,label,sample_rate_hz,unit"]
+    for label in ("normal", "ball"):
+        np.save(tmp_path / label, brinell.simulate(label, seconds=200))
+        rows.append(f"{label}.npy,1800,{label},12800,g")
+    (tmp_path / "all.csv").write_text("\n".join(rows))
+    own = Service(tmp_path)
+    command = own.launch("train", "all.csv", "--model", "m", "--recipe", "vmd-fe")
+    until(lambda: (tmp_path / "data/brinell.sqlite").exists())
+    time.sleep(1)
+    command.send_signal(signal.SIGINT)
+    assert command.wait(3) == 130
+    assert "Traceback" not in own.log.read_text()
 
 
 def test_a_service_is_not_ready_while_captures_do_not_fit(tmp_path, small_disk):

@@ -23,6 +23,8 @@ _BURST, _THEN_EVERY_S = 8, 10.0
 """So many messages may go singly. Beyond that rate, what waits goes as one."""
 _MOST_IN_A_BUNDLE = 10_000
 _LONGEST_PAUSE_S = 60.0
+_LEASE_S = 180
+"""Longer than a pause and a send that times out."""
 
 
 class _Pace:
@@ -60,7 +62,7 @@ class Notifier:
         self._console_url = runtime.settings.console_url
         receivers = receivers_of(runtime.settings)
         self._digests = [receiver.digest for receiver in receivers]
-        self._lease, self._lease_lock = Lease(self._database, "notify"), threading.Lock()
+        self._lease, self._lease_lock = Lease(self._database, "notify", _LEASE_S), threading.Lock()
         self._stopping = threading.Event()
         self._tasks = [
             PeriodicTask(each.name, _EVERY_S, partial(self._tell, each, _Pace()))

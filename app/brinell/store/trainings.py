@@ -1,11 +1,11 @@
-"""Trainings, their parts (one for each speed), and the workers that run them."""
+"""Trainings and their parts, one for each speed, which are the workers' queue and checkpoints."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
-from brinell.store.tables import Row, now, trainings, workers
+from brinell.store.tables import Row, now, trainings
 from brinell.store.tables import training_parts as parts
 
 UNFINISHED = ("queued", "running")
@@ -59,12 +59,25 @@ def part_file(connection: sa.Connection, identifier: str, part: int) -> bytes | 
     return connection.scalar(sa.select(parts.c.file).filter_by(training_id=identifier, part=part))
 
 
-def beat(connection: sa.Connection, worker: str, beats: int) -> dict[str, int]:
-    """Say that a worker is alive, and return every worker's count of beats."""
-    if not connection.execute(workers.update().filter_by(id=worker).values(beats=beats)).rowcount:
-        connection.execute(workers.insert().values(id=worker, beats=beats))
-    return dict(connection.execute(workers.select()).all())
+def open_parts(connection: sa.Connection) -> dict[str, list[int]]:
+    """Each unfinished training, oldest first, with the parts that are not done."""
+    is_open = (parts.c.training_id == trainings.c.id) & parts.c.file.is_(None)
+    query = sa.select(trainings.c.id, parts.c.part).outerjoin(parts, is_open).where(_UNFINISHED)
+    found: dict[str, list[int]] = {}
+    for identifier, part in connection.execute(
+        query.order_by(trainings.c.created_at, parts.c.part)
+    ):
+        found.setdefault(identifier, []).extend([] if part is None else [part])
+    return found
 
 
-def forget_worker(connection: sa.Connection, worker: str) -> None:
-    connection.execute(workers.delete().filter_by(id=worker))
+def begin_part(connection: sa.Connection, identifier: str, part: int) -> int | None:
+    """Count an attempt, unless the part is done or its training has ended."""
+    if not set_status(connection, identifier, "running"):
+        return None
+    query = (
+        parts.update().filter_by(training_id=identifier, part=part).where(parts.c.file.is_(None))
+    )
+    return connection.scalar(
+        query.values(attempts=parts.c.attempts + 1).returning(parts.c.attempts)
+    )

@@ -1,89 +1,87 @@
-"""The training worker. It stays small until there is a training to run."""
+"""The training worker. It stays small until there is a training to run.
+
+Each speed is trained under a lease, which is free the moment that its holder dies.
+"""
 
 import logging
 import os
 import sys
 import threading
-import time
-import uuid
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from functools import partial
+from typing import NoReturn
 
 from brinell.errors import BrinellError
+from brinell.service.periodic import PeriodicTask
 from brinell.settings import Settings
 from brinell.store import trainings
 from brinell.store.database import Database
+from brinell.store.lease import Lease
 
-if TYPE_CHECKING:
-    from brinell.service.training.workflows import Jobs
-
-_POLL_S = 0.25
-_BEAT_S = 1.0
-DEAD_AFTER_S = 5.0
+_POLL_S = 0.1
+_NICENESS = 10
+"""Beside a busy thread it then gets a tenth of a core."""
 _logger = logging.getLogger(__name__)
 
 
 class Worker:
     def __init__(self, database: Database, threads: int) -> None:
         self._database, self._threads = database, threads
-        self._id = uuid.uuid4().hex
-        self._jobs: Jobs | None = None
-        self._beats, self._beaten_at = 0, 0.0
-        self._seen: dict[str, tuple[int | None, float]] = {}
+        self._running: dict[str, tuple[threading.Thread, Lease]] = {}
 
     def poll(self) -> None:
+        for name, (thread, lease) in list(self._running.items()):
+            if thread.is_alive():
+                lease.hold()  # If it has lapsed, a step may run twice, which is harmless.
+            else:
+                lease.discard()
+                del self._running[name]
         with self._database.read() as connection:
-            waiting = trainings.unfinished(connection)
-        if not waiting:
+            waiting = trainings.open_parts(connection)
+        for identifier, parts in waiting.items():
+            for part in parts if parts else (None,):
+                if len(self._running) >= self._threads:
+                    return
+                self._try(identifier, part)
+
+    def _try(self, identifier: str, part: int | None) -> None:
+        """With no part, publish."""
+        name = f"training-{identifier}-{part}"
+        if name not in self._running and (lease := Lease(self._database, name)).hold():
+            thread = threading.Thread(target=self._run, args=(identifier, part), daemon=True)
+            self._running[name] = thread, lease
+            thread.start()
+
+    def _run(self, identifier: str, part: int | None) -> None:
+        from brinell.service.training import steps
+
+        step: Callable[[], None] = partial(steps.finish, self._database, identifier)
+        if part is not None:
+            step = partial(steps.run_part, self._database, identifier, part)
+        try:
+            steps.patiently(step)
             return
-        if self._jobs is None:
-            from brinell.service.training.workflows import Jobs
-
-            self._jobs = Jobs(self._database, self._id, self._threads)
-        for training in waiting:
-            self._jobs.ensure_running(training.id)
-        if time.monotonic() - self._beaten_at >= _BEAT_S:
-            self._take_over_from_the_dead(self._jobs)
-
-    def _take_over_from_the_dead(self, jobs: "Jobs") -> None:
-        """A worker is dead when its count stands still, which needs no agreement of clocks.
-
-        If it was only slow, a step runs twice, and that is harmless.
-        """
-        self._beats, self._beaten_at = self._beats + 1, time.monotonic()
-        with self._database.write() as connection:
-            beats = trainings.beat(connection, self._id, self._beats)
-        others = (jobs.workers_with_jobs() | beats.keys()) - {self._id}
-        self._seen = {worker: seen for worker, seen in self._seen.items() if worker in others}
-        for worker in others:
-            if worker not in self._seen or self._seen[worker][0] != beats.get(worker):
-                self._seen[worker] = (beats.get(worker), self._beaten_at)
-            elif self._beaten_at - self._seen[worker][1] > DEAD_AFTER_S:
-                jobs.take_over(worker)
-                with self._database.write() as connection:
-                    trainings.forget_worker(connection, worker)
+        except BrinellError as error:
+            cause = str(error)
+        except Exception as error:
+            _logger.exception("training %s failed", identifier)
+            cause = f"an internal error ({type(error).__name__}); see the worker's log"
+        steps.patiently(partial(steps.fail, self._database, identifier, cause))
 
 
 def work(settings: Settings, *, follow_parent: bool = False) -> NoReturn:
     """Run trainings until stopped. A stop at any moment loses at most the speeds in progress."""
     if follow_parent:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # Diagnosis goes first. A merely nice process would still finish its time slice.
-    with suppress(AttributeError, OSError):
-        os.nice(15)
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    with suppress(AttributeError, OSError):  # Diagnosis goes first.
+        os.nice(_NICENESS)
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     worker = Worker(Database.open(settings), settings.cores())
     _logger.info("waiting for trainings")
-    while True:
-        try:
-            worker.poll()
-        except BrinellError as error:
-            _logger.warning("%s", error)
-            time.sleep(1)
-        except Exception:
-            _logger.exception("the worker could not look for trainings")
-            time.sleep(1)
-        time.sleep(_POLL_S)
+    with suppress(KeyboardInterrupt):
+        PeriodicTask("looking for trainings", _POLL_S, worker.poll).run()
+    os._exit(0)
 
 
 def _exit_with_parent() -> None:
