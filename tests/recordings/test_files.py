@@ -7,6 +7,8 @@ import hdf5storage
 import nptdms
 import numpy as np
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import pyuff
 import scipy.io
@@ -67,8 +69,12 @@ WRITERS = {
         path, NESTED | {"notes": np.array(["a", 1j], object)}
     ),
     "v73.mat": lambda path: hdf5storage.savemat(str(path), NESTED),
+    "a.parquet": lambda path: pq.write_table(pa.table({"t": T, "a (g)": X}), path),
     "a.csv": lambda path: path.write_text(text("{},{}", T, X, head="t,a\n")),
 }
+
+
+UNITLESS = ("a.wav", "a.npy", "a.npz", "a.csv")
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +88,9 @@ def saved(tmp_path_factory):
 @pytest.mark.parametrize("name", WRITERS)
 def test_each_format_gives_the_same_diagnosis(saved, name):
     about = {"rpm": 1800, "model": "simulated", "bearing": "ER-12K"}
-    samples, fields, _ = read_signal(saved[name], None, about)
+    samples, fields, *_ = read_signal(
+        saved[name], None, about | ({"unit": "g"} if name in UNITLESS else {})
+    )
     found, wanted = (
         brinell.diagnose(samples, **fields),
         brinell.diagnose(X, sample_rate_hz=RATE, **about),
@@ -136,8 +144,8 @@ TEXTS = {
 @pytest.mark.parametrize("form", TEXTS)
 def test_text_as_people_save_it(form, encoding):
     content, channel = TEXTS[form]
-    samples, fields, _ = read_signal(content.encode(encoding), channel, {})
-    assert fields == {"sample_rate_hz": RATE, "unit": "g"}
+    samples, fields, _, notes = read_signal(content.encode(encoding), channel, {"unit": "g"})
+    assert (fields, notes) == ({"sample_rate_hz": RATE, "unit": "g"}, ())
     assert samples[0] == pytest.approx(X)
 
 
@@ -277,10 +285,10 @@ def test_a_pickle_in_an_archive_is_never_loaded():
 @pytest.mark.parametrize(
     ("name", "channel", "wanted"),
     [
-        ("105.mat", "X105_DE_time", (121265, None, "g")),
-        ("3001.mat", None, (120801, None, "g")),
-        ("1800_HIR_GS_BaLo_WA_11lb.Wfm.csv", "3", (40000, 20000, "g")),
-        ("2004.02.17.08.02.39", "1", (20480, None, "g")),
+        ("105.mat", "X105_DE_time", (121265, None, "unknown")),
+        ("3001.mat", None, (120801, None, "unknown")),
+        ("1800_HIR_GS_BaLo_WA_11lb.Wfm.csv", "3", (40000, 20000, "unknown")),
+        ("2004.02.17.08.02.39", "1", (20480, None, "unknown")),
         ("tdms/raw1.tdms", "second chan", (2000, 50000, "unknown")),
         ("uff/Sample_UFF58b_bin.uff", None, "'Pa', which is not an acceleration"),
         ("uff/non_ascii_header.uff", None, "spectrum"),
@@ -293,17 +301,17 @@ def test_files_as_instruments_wrote_them(data, name, channel, wanted):
         with pytest.raises(InvalidInputError, match=wanted):
             read_signal(content, channel, {})
     else:
-        samples, fields, _ = read_signal(content, channel, {}, {"sample_rate_hz": -1})
+        samples, fields, *_ = read_signal(content, channel, {}, {"sample_rate_hz": 1})
         assert (samples.shape[1], fields["sample_rate_hz"], fields["unit"]) == (
             wanted[0],
-            wanted[1] or -1,
+            wanted[1] or 1,
             wanted[2],
         )
 
 
 def read_or_refuse(content):
     try:
-        samples, _, _ = read_signal(content, "all", {"sample_rate_hz": RATE, "unit": "g"})
+        samples, *_ = read_signal(content, "all", {"sample_rate_hz": RATE, "unit": "g"})
     except InvalidInputError as error:
         return str(error)
     assert np.isfinite(samples).all()

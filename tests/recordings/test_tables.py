@@ -1,3 +1,4 @@
+import csv
 import functools
 import http.server
 import threading
@@ -7,7 +8,7 @@ import pytest
 from brinell.errors import InvalidInputError
 from brinell.recordings import cwru
 from brinell.recordings.manifest import read_manifest
-from brinell.recordings.table import read_table, write_table
+from brinell.recordings.table import Problems, read_table, write_rows
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,6 +32,10 @@ WANTED = {
         (
             'file, rpm, label, scale, sample_rate_hz\na b.npz, "1,797", Außenring , 2E-03, "12,800.0"',
             "utf-8-sig",
+        ),
+        (
+            "File,Speed (rpm),Label,Scale,Sample rate (Hz)\na b.npz,1797 rpm,Außenring,0.002,12.8 kHz",
+            "utf-8",
         ),
         (
             "file\trpm\tlabel\tscale\tsample_rate_hz\na b.npz\t1797.000\tAußenring\t.002\t12 800\n",
@@ -62,6 +67,7 @@ def test_a_manifest_as_a_workbook(tmp_path):
         ("file;rpm;label;scale\na;1;b;1,024", "could be 1.024 or 1024"),
         ("file,rpm,label,units\na,1,b,mg", "'units' looks like unit"),
         ("file,rpm,label,RPM\na,1,b,2", "two columns"),
+        ("file,rpm,label\na,fast,b\n#a,1,\na,1,b\na,1,b,c", "line 2: .*; line 3: .*; line 5: "),
         ("file,rpm,label\nmissing.npz,1,b", "line 2: cannot read"),
     ],
 )
@@ -71,11 +77,24 @@ def test_a_bad_manifest_names_the_line_and_the_cause(tmp_path, content, cause):
         read_manifest(tmp_path / "m.csv")[0].recording()
 
 
-@given(st.text("=+-@',;\" aZ1é", min_size=1).map(str.strip).filter(bool))
+@given(st.text("=+-@',;\" aZ1é#\u00a0", min_size=1).map(str.strip).filter(bool))
 def test_text_survives_an_export_and_is_never_a_formula(note):
-    written = write_table(["id", "note"], [{"id": "a", "note": note}])
-    assert written.splitlines()[1].removeprefix("a,").removeprefix('"')[0] not in "=+-@"
-    assert read_table(written.encode(), {"id", "note"}, {})[1][0].cells["note"] == note
+    written = write_rows([["id", "note"], ["a", note]])
+    for separator in ",;":
+        cells = next(csv.reader(written.splitlines()[1:], delimiter=separator))
+        assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in cells)
+    (row,) = read_table(written.encode(), {"id", "note"}, {}, Problems())[1]
+    assert row.cells["note"] == note
+
+
+@given(
+    st.text("aZ ²µäé°ßø€", min_size=1).map(str.strip).filter(bool),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_text_is_decoded_as_it_was_written(note, encoding):
+    content = f"id,note\na,Pump {note}\n".encode(encoding)
+    (row,) = read_table(content, {"id", "note"}, {}, Problems())[1]
+    assert row.cells == {"id": "a", "note": f"Pump {note}"}
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def diagnose(
     files: Annotated[
-        list[Path], Argument(help="CSV, text, xlsx, WAV, MAT, NPY, NPZ, TDMS or UFF.")
+        list[Path], Argument(help="Text, LVM, xlsx, Parquet, WAV, MAT, HDF5, NumPy, TDMS or UFF.")
     ],
     rpm: Annotated[float | None, Option(help="The shaft speed; by default it is sought.")] = None,
     rpm_min: Annotated[float | None, Option(help="The lowest speed to seek.")] = None,
@@ -61,14 +61,21 @@ def diagnose(
     given |= {"power_kw": power_kw, "mounting": mounting, "rpm_min": rpm_min, "rpm_max": rpm_max}
     results: list[tuple[str, Diagnosis | str]] = []
     for path in with_progress(files, "Diagnosing"):
-        name = printable(str(path))
+        name = str(path)
         try:
-            samples, fields, names = read_signal(read_bytes(path), "|".join(channel or []), given)
+            samples, fields, *of_the_file = read_signal(
+                read_bytes(path), "|".join(channel or []), given
+            )
             results.append(
-                (name, diagnose_samples(samples, DiagnosisRequest.parse(fields), registry, names))
+                (
+                    name,
+                    diagnose_samples(
+                        samples, DiagnosisRequest.parse(fields), registry, *of_the_file
+                    ),
+                )
             )
         except BrinellError as error:
-            results.append((name, printable(str(error))))
+            results.append((name, str(error)))
 
     if as_json:
         for entry in results:
@@ -77,11 +84,11 @@ def diagnose(
         _print_table([(name, each) for name, each in results if not isinstance(each, str)])
     failures = [f"error: {name}: {each}" for name, each in results if isinstance(each, str)]
     for failure in failures:
-        print(failure, file=sys.stderr)
+        print(printable(failure), file=sys.stderr)
     if report:
         from brinell.console.report import render
 
-        entries = [_entry(*entry, without=set()) for entry in results]
+        entries = [_entry(printable(name), each, without=set()) for name, each in results]
         report.write_text(render("Bearing diagnosis", "report-files.js", entries), encoding="utf-8")
         print(f"Wrote {report}.", file=sys.stderr)
     raise Exit(bool(failures))
@@ -105,4 +112,4 @@ def _print_table(results: "list[tuple[str, Diagnosis]]") -> None:
         rows.append((name, result.condition, ", ".join(result.faults) or None, *shown))
     print_table(["File", "Condition", "Faults", "rpm", "RMS g", "mm/s", "Kurtosis"], rows)
     for name, result in results:
-        out.print(f"\n{name}: {result.summary}", soft_wrap=not out.is_terminal)
+        out.print("\n" + printable(f"{name}: {result.summary}"), soft_wrap=not out.is_terminal)

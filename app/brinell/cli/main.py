@@ -1,8 +1,10 @@
 """The ``brinell`` command."""
 
 import gc
+import logging
 import os
 import sys
+import warnings
 
 import typer
 
@@ -48,6 +50,9 @@ def main() -> None:
     # The matrices are small, work is spread over threads already, and sums keep one order.
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    if not sys.warnoptions:  # What a user needs to know is in the answer, or in the error.
+        warnings.simplefilter("ignore")
+    logging.getLogger().addHandler(logging.NullHandler())
     gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
     try:
         app(prog_name="brinell")

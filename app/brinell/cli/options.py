@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
+from unicodedata import category
 
 from rich.console import Console
 from rich.progress import track
@@ -62,6 +63,11 @@ def end_at_once_on_ctrl_c() -> None:
     signal.signal(signal.SIGINT, end)
 
 
+def tell_notes(line: int, notes: Iterable[str]) -> None:
+    for note in notes:
+        err.print(printable(f"line {line}: {note}"), soft_wrap=True)
+
+
 def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:
     return track(items, doing, console=err, transient=True, disable=not err.is_terminal)
 
@@ -77,4 +83,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def printable(text: str) -> str:
     """A file's name or header may hold escape codes, which a terminal would obey."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+    return "".join(
+        character if character.isprintable() or category(character) == "Zs" else "?"
+        for character in text
+    )

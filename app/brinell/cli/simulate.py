@@ -85,9 +85,14 @@ def _write(path: Path | None, samples: "Array", fields: dict[str, Any]) -> None:
     elif path and suffix == ".npz":
         np.savez(path, simulated=samples, sample_rate_hz=rate, unit="g")
     elif path and suffix == ".wav" and rate.is_integer():
-        import scipy.io.wavfile
+        import soundfile
 
-        scipy.io.wavfile.write(path, int(rate), samples)
+        with (
+            path.open("wb") as raw,
+            soundfile.SoundFile(raw, "w", int(rate), 1, "FLOAT", format="WAV") as file,
+        ):
+            file.comment = "Simulated data; unit: g"
+            file.write(samples)
     elif suffix == ".json":
         text = json.dumps(fields | {"samples": samples.astype(float).round(6).tolist()}) + "\n"
         path.write_text(text) if path else sys.stdout.write(text)

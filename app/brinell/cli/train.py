@@ -31,6 +31,7 @@ def read_recordings(manifest: Path, *, other_channels: bool) -> "list[Recording]
     labels: dict[str, str] = {}
     for entry in options.with_progress(entries, "Reading"):
         recording = entry.recording(other_channels=other_channels)
+        options.tell_notes(entry.line, recording.capture.notes)
         with at_line(entry.line):
             capture, label = check_trainable(recording).capture, label_key(recording.label)
             recordings.setdefault(capture.digest(), recording)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from typer import Option
 
-from brinell.cli.options import DEFAULT_URL, Key, Manifest, Url, with_progress
+from brinell.cli.options import DEFAULT_URL, Key, Manifest, Url, tell_notes, with_progress
 
 
 def upload(
@@ -27,7 +27,8 @@ def upload(
 
     client, entries, added = Client(url, key), read_manifest(manifest), 0
     for entry in with_progress(entries, "Uploading"):
-        samples, fields, _ = entry.signal(other_channels=other_channels)
+        samples, fields, _, notes = entry.signal(other_channels=other_channels)
+        tell_notes(entry.line, notes)
         file = io.BytesIO()
         np.save(file, samples)
         form = fields | entry.annotation.model_dump(exclude_none=True) | {"channel": "all"}

@@ -70,6 +70,8 @@ class Inputs(Schema):
     seconds: float
     padding_samples: int
     """The zeros at the two ends, which were left out."""
+    notes: list[str] = []
+    """What of a file could not be read, was not stated, or was overruled by the request."""
 
 
 class Diagnosis(Schema):

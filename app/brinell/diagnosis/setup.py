@@ -46,14 +46,16 @@ class Knowledge(NamedTuple):
 class MachineFacts(Schema):
     """What is known of a machine. What is not is taken most leniently."""
 
-    rpm_min: RunningRpm | None = None
-    rpm_max: RunningRpm | None = None
+    rpm_min: RunningRpm | None = Field(default=None, title="Lowest speed (rpm)")
+    rpm_max: RunningRpm | None = Field(default=None, title="Highest speed (rpm)")
     """The range to search where there is no `rpm`; by default, that of ordinary motors."""
-    power_kw: PowerKw | None = None
+    power_kw: PowerKw | None = Field(default=None, title="Power (kW)")
     mounting: Mounting | None = None
     """With the power, it selects the velocity zones."""
-    velocity_warning_mm_s: VelocityLimit | None = None
-    velocity_alarm_mm_s: VelocityLimit | None = None
+    velocity_warning_mm_s: VelocityLimit | None = Field(
+        default=None, title="Velocity warning (mm/s)"
+    )
+    velocity_alarm_mm_s: VelocityLimit | None = Field(default=None, title="Velocity alarm (mm/s)")
     """Its own limits, in place of the beginnings of zones C and D."""
 
     @model_validator(mode="after")
@@ -99,6 +101,7 @@ class Setup(MachineFacts, Acquisition):
             channels=[capture.name_of(n) for n in range(len(capture.samples))],
             seconds=capture.seconds,
             padding_samples=capture.padding,
+            notes=list(capture.notes),
         )
         judged = analysis.quality.usable
         return Assessment(

@@ -84,3 +84,4 @@ def _flaws(analysis: Analysis) -> Iterator[str]:
             yield f"{subject} {flaw}{', and was not judged; check its sensor' * quality.usable}."
     if quality.usable and "clipped" in quality.flags:
         yield "The signal is clipped, so its levels read low."
+    yield from analysis.capture.notes

@@ -61,6 +61,8 @@ class Capture:
     """What the file or the user calls each channel, if anything."""
     padding: int = 0
     """The zeros that were cut from the two ends."""
+    notes: tuple[str, ...] = ()
+    """What reading its file showed that the user should know."""
 
     def name_of(self, channel: int) -> str:
         """``channel`` counts from 0."""
@@ -110,8 +112,8 @@ def waveform_digest(samples: Array) -> str:
 class Acquisition(Schema):
     """How samples were taken."""
 
-    sample_rate_hz: SampleRate
-    rpm: Rpm | None = None
+    sample_rate_hz: SampleRate = Field(title="Sample rate (Hz)")
+    rpm: Rpm | None = Field(default=None, title="Speed (rpm)")
     """The shaft speed. Without it, the speed is sought in the signal."""
     unit: Unit = "g"
     scale: Scale = 1.0
@@ -126,7 +128,9 @@ class Acquisition(Schema):
     def gain_db(self) -> float:
         return 20 * (math.log10(self.scale) + math.log10(_TO_G[self.unit]))
 
-    def capture(self, samples: ArrayLike, names: Sequence[str] = ()) -> Capture:
+    def capture(
+        self, samples: ArrayLike, names: Sequence[str] = (), notes: Sequence[str] = ()
+    ) -> Capture:
         """Check one channel of samples, or a list of channels, and bring them to g."""
         try:
             array = np.asarray(samples)
@@ -161,7 +165,9 @@ class Acquisition(Schema):
                 "check scale and, for raw data, that it is little-endian float32"
             )
         calibrated, padding = self.unit != "unknown", length - array.shape[1]
-        return Capture(signals, self.sample_rate_hz, self.rpm, calibrated, tuple(names), padding)
+        return Capture(
+            signals, self.sample_rate_hz, self.rpm, calibrated, tuple(names), padding, tuple(notes)
+        )
 
 
 def _without_padding(array: Array) -> Array:

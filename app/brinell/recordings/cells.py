@@ -1,4 +1,4 @@
-"""Cells as people and spreadsheets write them: the text of a file, a workbook's rows, numbers."""
+"""Cells as people and spreadsheets write them: the text of a file, and a workbook's rows."""
 
 import io
 import re
@@ -7,37 +7,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError, quote
 from brinell.recordings.channels import check_size
 
 SEPARATORS = ";\t|,"
 _MAX_CELLS = 2**23
-_GROUPED = {
-    point: re.compile(
-        rf"[+-]?[1-9]\d{{0,2}}(?:[{group}' \u00a0\u202f\u2019]\d{{3}})+(?:[{point}]\d*)?"
-    )
-    for point, group in (".,", ",.")
-}
+FORMATS = "text or CSV, LVM, xlsx, Parquet, WAV, MAT, HDF5, NPY, NPZ, TDMS or UFF"
 
 
 def decoded(data: bytes) -> tuple[str, str]:
     """A file's text, and its encoding."""
-    from bs4 import UnicodeDammit
+    from ftfy import guess_bytes
 
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    if found.unicode_markup is None or "\0" in found.unicode_markup:
-        raise InvalidInputError(
-            "this is not a kind of file that Brinell reads: text or CSV, xlsx, WAV, MAT, NPY, NPZ, "
-            "TDMS or UFF"
-        )
-    return found.unicode_markup, found.original_encoding or "utf-8"
+    text, encoding = guess_bytes(data)
+    if "\0" in text:
+        raise InvalidInputError(f"this is not a kind of file that Brinell reads: {FORMATS}")
+    return text, encoding
 
 
 @contextmanager
 def reading(kind: str) -> Iterator[None]:
     """Each library has errors of its own for a damaged file; those in Rust also panic."""
     try:
-        yield
+        with np.errstate(all="ignore"):
+            yield
     except (BrinellError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:
@@ -71,23 +66,3 @@ def workbook_sheets(data: bytes) -> dict[str, list[list[Any]]]:
         for name in book.sheet_names
     }
     return {name: rows for name, rows in sheets.items() if rows}
-
-
-def read_number(text: str, low: float, high: float) -> float:
-    """Read a number with either decimal mark and any grouping; the range settles 12,800."""
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
-    readings = set()
-    for point, grouped in _GROUPED.items():
-        digits = re.sub(rf"[^\d{point}+-]", "", text) if grouped.fullmatch(text) else text
-        if re.fullmatch(rf"[+-]?(\d+[{point}]?\d*|[{point}]\d+)([eE][+-]?\d+)?", digits):
-            readings.add(float(digits.replace(",", ".")))
-    if len(readings) > 1:
-        readings = {reading for reading in readings if low <= reading <= high} or readings
-    if len(readings) > 1:
-        raise InvalidInputError(
-            f"{quote(text)} could be {min(readings):g} or {max(readings):g}; write it without a "
-            "thousands separator, or with another number of decimals"
-        )
-    if not readings:
-        raise InvalidInputError(f"{quote(text)} is not a number")
-    return readings.pop()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pooch
 
 from brinell.errors import InvalidInputError, UnavailableError
-from brinell.recordings.table import write_table
+from brinell.recordings.table import write_rows
 
 URL = "https://engineering.case.edu/sites/default/files/"
 _RPM_AT_LOAD = (1797, 1772, 1750, 1730)
@@ -93,5 +93,7 @@ def write_manifests(found: list[Record], folder: Path) -> list[Path]:
     }
     for name, rows in tables.items():
         if rows:
-            (folder / f"{name}.csv").write_text(write_table(list(rows[0]), rows), newline="")
+            (folder / f"{name}.csv").write_text(
+                write_rows([rows[0], *(row.values() for row in rows)]), newline=""
+            )
     return [folder / f"{name}.csv" for name, rows in tables.items() if rows]

@@ -5,28 +5,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import numpy as np
-
-from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError, quote
+from brinell.recordings.acquisition import Fields, Signal, signal_of
 from brinell.recordings.cells import archive_names, reading
 from brinell.recordings.channels import MAX_FILE_BYTES, Channel, check_size
-from brinell.recordings.units import acceleration_unit
-
-Fields = dict[str, Any]
 
 _LISTED = 24
-
-
-class Signal(NamedTuple):
-    """Chosen channels, and the fields of an acquisition as the file and the user give them."""
-
-    samples: Array
-    fields: Fields
-    names: tuple[str, ...] = ()
-    """What the file calls each channel."""
+_MAT_4 = re.compile(  # It has no signature: a type, two sizes, a flag, a name's length, the name.
+    rb"(?s)[\x00-\x34]\0{3}.{8}[\0\1]\0{3}[\2-\x40]\0{3}[A-Za-z]\w*\0"
+    rb"|\0\0[\3\4].{9}\0{3}[\0\1]\0{3}[\2-\x40][A-Za-z]\w*\0"
+)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -61,17 +50,19 @@ def _reader_for(data: bytes) -> tuple[str, Callable[[bytes], list[Channel]]]:
         workbook = "xl/workbook.xml" in archive_names(data)
         found = ("xlsx", "workbook.read_workbook") if workbook else ("NPZ", "variables.read_numpy")
     elif data.startswith((b"MATLAB 7.3", b"\x89HDF")) or data[512:516] == b"\x89HDF":
-        found = ("MAT", "variables.read_hdf5")
-    elif data.startswith(b"MATLAB 5"):
+        found = ("MAT" if data.startswith(b"MATLAB") else "HDF5", "hdf5.read_hdf5")
+    elif data.startswith(b"PAR1"):
+        found = ("Parquet", "parquet.read_parquet")
+    elif data.startswith(b"MATLAB 5") or _MAT_4.match(data):
         found = ("MAT", "variables.read_mat")
     elif data.startswith(b"\x93NUMPY"):
         found = ("NPY", "variables.read_numpy")
     elif data.startswith((b"RIFF", b"RIFX", b"RF64")):
-        found = ("WAV", "instruments.read_wav")
+        found = ("WAV", "wav.read_wav")
     elif data.startswith(b"TDSm"):
-        found = ("TDMS", "instruments.read_tdms")
-    elif re.match(rb"\s*    -1\s*\n\s*(58|15|18|55|82|151|164|1858|24\d\d)[b\s]", data[:400]):
-        found = ("UFF", "instruments.read_uff")
+        found = ("TDMS", "tdms.read_tdms")
+    elif re.match(rb"\s*    -1\s*\n\s*[1-9]\d{1,3}(b| *\r?\n)", data[:400]):
+        found = ("UFF", "uff.read_uff")
     else:
         found = ("text", "text.read_text")
     module, function = found[1].split(".")  # Only the library that is needed gets loaded.
@@ -111,41 +102,6 @@ def _find(channels: list[Channel], name: str) -> Channel:
         f"channel {quote(name)} {'fits several' if len(found) > 1 else cause}; the channels are: "
         + describe(channels)
     )
-
-
-def signal_of(chosen: list[Channel], given: Fields, defaults: Fields) -> Signal:
-    """Join channels. What the user gives wins over what the file says, and that over defaults."""
-    for channel in chosen:
-        title = f"channel {channel.number}"
-        if channel.refusal:
-            raise InvalidInputError(f"{title} cannot be diagnosed: {channel.refusal}")
-        if not (finite := np.isfinite(channel.values)).all():
-            raise InvalidInputError(
-                f"{title} has a gap: sample {finite.argmin() + 1} is missing, NaN or not a number"
-            )
-    fields = {name: value for name, value in given.items() if value is not None}
-    if len({len(channel.values) for channel in chosen}) > 1:
-        raise InvalidInputError("the chosen channels differ in length")
-    samples = np.stack([c.values for c in chosen]) if len(chosen) > 1 else chosen[0].values[None]
-    if "sample_rate_hz" not in fields:
-        rates = {c.sample_rate_hz or defaults.get("sample_rate_hz") for c in chosen}
-        if len(rates) > 1 or None in rates:
-            raise InvalidInputError(
-                "the sample rate is missing: the file states none, or two that differ, or times "
-                "that are not in seconds; give it as sample_rate_hz (--sample-rate)"
-            )
-        fields["sample_rate_hz"] = rates.pop()
-    if "unit" not in fields:
-        units = {acceleration_unit(each.stated_unit, each.name, each.number) for each in chosen}
-        if len(units) > 1:
-            raise InvalidInputError("the chosen channels differ in their units")
-        unit, factor = units.pop()
-        samples = samples if factor == 1 else samples * factor
-        if unit is None or (unit == "unknown" and (defaults | fields).get("scale", 1) != 1):
-            unit = defaults.get("unit", "g")  # unstated, or volts or counts with their scale
-            fields = {name: defaults[name] for name in defaults.keys() & {"scale"}} | fields
-        fields["unit"] = unit
-    return Signal(samples, fields, tuple(channel.title for channel in chosen))
 
 
 def read_signal(

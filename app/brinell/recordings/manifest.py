@@ -5,12 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from brinell.errors import InvalidInputError, quote
+from brinell.recordings.acquisition import Signal
 from brinell.recordings.capture import Acquisition, Annotation, Recording
-from brinell.recordings.files import Signal, read_bytes, read_signal
-from brinell.recordings.table import at_line, read_table, refuse_near_misses
+from brinell.recordings.files import read_bytes, read_signal
+from brinell.recordings.numbers import Quantity
+from brinell.recordings.table import Problems, at_line, read_table, refuse_near_misses
+from brinell.recordings.units import HERTZ
 
-ACQUISITION_NUMBERS = {"sample_rate_hz": (1000, 200_000), "rpm": (30, 30_000), "scale": (0, 1e9)}
-"""The numeric columns, with the ranges that settle whether 1.797 means 1797."""
+RPM = Quantity(30, 30_000, dict.fromkeys(("rpm", "/min", " 1/min", "r/min", "min-1"), 1))
+ACQUISITION_NUMBERS = {
+    "sample_rate_hz": Quantity(1000, 200_000, HERTZ),
+    "rpm": RPM,
+    "scale": Quantity(0, 1e9),
+}
 _OPTIONAL = {"unit", "scale", "sample_rate_hz", "channel"}
 
 
@@ -31,9 +38,9 @@ class Entry:
             return read_signal(read_bytes(self.path), "|".join(filter(None, names)), given)
 
     def recording(self, *, other_channels: bool = False) -> Recording:
-        samples, fields, _ = self.signal(other_channels=other_channels)
+        samples, fields, _, notes = self.signal(other_channels=other_channels)
         with at_line(self.line):
-            capture = Acquisition.parse(fields).capture(samples)
+            capture = Acquisition.parse(fields).capture(samples, notes=notes)
         return Recording(capture, self.annotation.label, self.annotation.bearing_id, self.bearing)
 
     @property
@@ -42,19 +49,20 @@ class Entry:
 
 
 def read_manifest(path: Path) -> list[Entry]:
-    entries = []
-    columns, rows = read_table(read_bytes(path), {"file", "rpm", "label"}, ACQUISITION_NUMBERS)
+    entries, problems, required = [], Problems(), {"file", "rpm", "label"}
+    aliases = {"speed_rpm": "rpm"}
+    columns, rows = read_table(read_bytes(path), required, ACQUISITION_NUMBERS, problems, aliases)
     refuse_near_misses(columns - _OPTIONAL - {"other_channels"}, _OPTIONAL - columns)
     for line, cells in rows:
-        with at_line(line):
-            if missing := sorted({"file", "rpm", "label"} - cells.keys()):
+        with problems.at(line):
+            if missing := sorted(required - cells.keys()):
                 raise InvalidInputError(f"there is no {' and no '.join(missing)}")
             annotation = Annotation.parse(
                 {name: cells.get(name) for name in Annotation.model_fields}
             )
-        entries.append(
-            Entry(line, path.parent / cells["file"].replace("\\", "/"), cells, annotation)
-        )
+            file = path.parent / cells["file"].replace("\\", "/")
+            entries.append(Entry(line, file, cells, annotation))
+    problems.check()
     if not entries:
         raise InvalidInputError(f"{quote(path, 200)} lists no recordings")
     return entries

@@ -12,8 +12,9 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError, TooLargeError, quote
+from brinell.recordings.acquisition import Signal
 from brinell.recordings.capture import MAX_CHANNELS
-from brinell.recordings.files import Signal, read_signal
+from brinell.recordings.files import read_signal
 
 RAW, MULTIPART = "application/octet-stream", "multipart/form-data"
 _MAX_FIELDS = 64
@@ -61,7 +62,7 @@ class Payload:
     def signal(self, defaults: dict[str, Any] | None = None) -> Signal:
         """The capture in any of its forms. ``defaults`` stand in for what a file does not state."""
         if self.is_json:
-            samples, fields, _ = signal_in(parse_json(self.data))
+            samples, fields, *_ = signal_in(parse_json(self.data))
             return Signal(samples, self.query_fields() | fields)
         if self.content_type.lower().startswith(RAW):
             return Signal(_raw_samples(self.data), self.query_fields())

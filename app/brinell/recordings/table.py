@@ -1,5 +1,6 @@
 """Tables with named columns, such as manifests and fleet lists."""
 
+import codecs
 import csv
 import difflib
 import io
@@ -7,14 +8,20 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from brinell.errors import BrinellError, InvalidInputError, TooLargeError, quote
-from brinell.recordings.cells import SEPARATORS, decoded, read_number, reading, workbook_sheets
+from brinell.errors import BrinellError, InvalidInputError, NotFoundError, TooLargeError, quote
+from brinell.recordings.cells import SEPARATORS, decoded, reading, workbook_sheets
+from brinell.recordings.numbers import Quantity, read_number
 
-MAX_ROWS = 200_000
+MAX_ROWS = 600_000
+"""More than the points and machines that a service can have."""
 _TITLE_ROWS = 100
-_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+_LISTED_PROBLEMS = 1000
+# A spreadsheet that splits on semicolons begins a cell after each, whatever the quotes.
+_FORMULA = r"""(?=[ "]*[-=+@'])"""
+_TO_ESCAPE, _ESCAPED = re.compile(rf"(^|;){_FORMULA}"), re.compile(rf"(^|;)'{_FORMULA}")
 
 
 class Row(NamedTuple):
@@ -23,25 +30,68 @@ class Row(NamedTuple):
     """By column name in snake case. Empty cells are left out."""
 
 
-def read_table(
-    data: bytes, required: set[str], numbers: Mapping[str, tuple[float, float]]
-) -> tuple[set[str], list[Row]]:
-    """The columns and rows of a CSV or xlsx table, from the row that names the required ones.
+class Problems:
+    """Gathers what is wrong with a table's rows, and raises it all at its end."""
 
-    ``numbers`` gives the numeric columns, each with its plausible range.
+    def __init__(self) -> None:
+        self._errors: list[tuple[int, BrinellError]] = []
+        self._count = 0
+
+    @contextmanager
+    def at(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except (InvalidInputError, NotFoundError) as error:
+            self._count += 1
+            if self._count <= _LISTED_PROBLEMS:
+                self._errors.append((line, error.with_traceback(None)))
+
+    def check(self) -> None:
+        if self._errors:
+            causes = [
+                f"line {line}: {error}" for line, error in sorted(self._errors, key=itemgetter(0))
+            ]
+            if more := self._count - len(causes):
+                causes.append(f"and {more} more rows")
+            raise (type(self._errors[0][1]) if self._count == 1 else InvalidInputError)(
+                "; ".join(causes)
+            )
+
+
+def column_name(heading: Any) -> str:
+    return re.sub(r"[\W_]+", "_", str(heading).lower()).strip("_")
+
+
+def read_table(
+    data: bytes,
+    required: set[str],
+    numbers: Mapping[str, Quantity],
+    problems: Problems,
+    aliases: Mapping[str, str] = {},
+) -> tuple[set[str], Iterator[Row]]:
+    """The columns and the sound rows of a CSV or xlsx table, from the row that names the required.
+
+    An alias stands for its column only in a table that lacks that.
     """
     with reading("table"):
         for candidate in _readings(data):
             rows = enumerate(candidate, start=1)
             for _, cells in islice(rows, _TITLE_ROWS):
-                names = [re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_") for cell in cells]
+                names = [column_name(cell) for cell in cells]
+                names = [
+                    name if aliases.get(name, name) in names else aliases[name] for name in names
+                ]
                 if required <= set(names):
-                    return set(filter(None, names)), list(_body(rows, names, numbers))
+                    if repeated := sorted(
+                        {name for name in names if name and names.count(name) > 1}
+                    ):
+                        raise InvalidInputError(f"two columns have the name {repeated[0][:60]}")
+                    return set(filter(None, names)), _body(rows, names, numbers, problems)
     raise InvalidInputError(f"no row names the columns {', '.join(sorted(required))}")
 
 
 def refuse_near_misses(unknown: Iterable[str], absent: set[str]) -> None:
-    """A column called "units" would be passed over as a note, and the unit taken as g."""
+    """A column called "units" would be passed over as a note, and the unit left unknown."""
     for name in unknown:
         if meant := difflib.get_close_matches(name[:60], absent, 1, 0.65):
             raise InvalidInputError(
@@ -55,25 +105,23 @@ def _readings(data: bytes) -> Iterator[Iterable[list[Any]]]:
     if data.startswith(b"PK\x03\x04"):
         yield from workbook_sheets(data).values()
         return
-    text = decoded(data)[0]
+    encoding = decoded(data := data.removeprefix(codecs.BOM_UTF8))[1]
     for separator in SEPARATORS:
-        yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+        yield csv.reader(text, delimiter=separator, skipinitialspace=True)
 
 
 def _body(
     rows: Iterable[tuple[int, list[Any]]],
     names: list[str],
-    numbers: Mapping[str, tuple[float, float]],
+    numbers: Mapping[str, Quantity],
+    problems: Problems,
 ) -> Iterator[Row]:
-    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
-        raise InvalidInputError(f"two columns have the name {repeated[0][:60]}")
-    for line, values in rows:
+    for line, values in _guarded(rows):
         if line > MAX_ROWS:
             raise TooLargeError(f"a table may have {MAX_ROWS} rows")
-        texts = [_text(value) for value in values]
-        if not any(texts) or texts[0].startswith("#"):
-            continue
-        with at_line(line):
+        texts, row = [_text(value) if value != "" else "" for value in values], None
+        with problems.at(line):
             if any(texts[len(names) :]):
                 raise InvalidInputError("there are more cells than columns; check the separators")
             cells: dict[str, Any] = {n: t for n, t in zip(names, texts, strict=False) if n and t}
@@ -81,18 +129,27 @@ def _body(
                 if name in numbers and name in cells:
                     exact = isinstance(value, float)
                     cells[name] = value if exact else _number(name, cells[name], numbers[name])
-        yield Row(line, cells)
+            row = Row(line, cells)
+        if row and any(texts):
+            yield row
+
+
+def _guarded(rows: Iterable[tuple[int, list[Any]]]) -> Iterator[tuple[int, list[Any]]]:
+    try:
+        yield from rows
+    except csv.Error as error:
+        raise InvalidInputError(f"the table is not well-formed: {error}") from None
 
 
 def _text(value: Any) -> str:
     whole = isinstance(value, float) and value.is_integer()
-    text = re.sub(r"[\r\n\t\u00a0]+", " ", str(int(value) if whole else value)).strip()
-    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
+    text = re.sub(r"[\r\n\t]+", " ", str(int(value) if whole else value)).strip()
+    return _ESCAPED.sub(r"\1", text)
 
 
-def _number(name: str, text: str, plausible: tuple[float, float]) -> float:
+def _number(name: str, text: str, quantity: Quantity) -> float:
     try:
-        return read_number(text, *plausible)
+        return read_number(text, quantity)
     except InvalidInputError as error:
         raise InvalidInputError(f"{name}: {error}") from None
 
@@ -106,14 +163,11 @@ def at_line(line: int) -> Iterator[None]:
         raise type(error)(f"line {line}: {error}") from None
 
 
-def write_table(names: list[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    """Write CSV in which no text can become a spreadsheet formula."""
+def write_rows(rows: Iterable[Iterable[Any]]) -> str:
+    """As CSV in which no text can become a spreadsheet formula."""
     out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(names)
-    for row in rows:
-        cells = (row.get(name) for name in names)
-        writer.writerow(
-            f"'{c}" if isinstance(c, str) and c.startswith(_FORMULA) else c for c in cells
-        )
+    csv.writer(out).writerows(
+        [_TO_ESCAPE.sub(r"\1'", cell) if isinstance(cell, str) else cell for cell in row]
+        for row in rows
+    )
     return out.getvalue()

@@ -33,12 +33,12 @@ async def add_recording(request: Request, name: Name) -> Response:
     """Add a labelled capture, and create the data set if need be. The same one is stored once."""
 
     def add(body: Payload) -> Response:
-        samples, given, _ = body.signal()
+        samples, given, _, notes = body.signal()
         fields = RecordingFields.parse(given)
         bearing = bearing_text(fields.bearing) if fields.bearing else None
         recording = Recording(fields.capture(samples), fields.label, fields.bearing_id, bearing)
         info, is_new = datasets.add_recording(runtime_of(request).database, name, recording)
-        return answer(info, 201 if is_new else 200)
+        return answer(info.replace(notes=list(notes)), 201 if is_new else 200)
 
     return await with_body(request, add)
 

@@ -10,7 +10,8 @@ from brinell.api.problems import Problem
 from brinell.diagnosis.results import Diagnosis
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError
 from brinell.findings.kinds import KINDS, Kind
-from brinell.recordings.files import Signal, read_channels
+from brinell.recordings.acquisition import Signal, own_rate, own_unit
+from brinell.recordings.files import read_channels
 from brinell.recordings.payloads import Payload, parse_json, plain_fields, signal_in
 from brinell.schema import Schema
 from brinell.service.diagnosis.requests import DiagnosisRequest, diagnose_samples
@@ -39,7 +40,9 @@ class ChannelInfo(Schema):
 
 def _diagnose(request: Request, signal: Signal) -> Diagnosis:
     fields = DiagnosisRequest.parse(signal.fields)
-    diagnosis = diagnose_samples(signal.samples, fields, runtime_of(request).registry, signal.names)
+    diagnosis = diagnose_samples(
+        signal.samples, fields, runtime_of(request).registry, signal.names, signal.notes
+    )
     runtime_of(request).metrics.count(diagnosis)
     return diagnosis
 
@@ -96,8 +99,8 @@ def _channels(body: Payload) -> list[ChannelInfo]:
             number=channel.number,
             name=channel.name[:200],
             samples=len(channel.values),
-            sample_rate_hz=channel.sample_rate_hz,
-            unit=channel.stated_unit,
+            sample_rate_hz=own_rate(channel),
+            unit=own_unit(channel),
             refusal=channel.refusal,
         )
         for channel in read_channels(body.file()[0])

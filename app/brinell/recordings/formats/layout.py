@@ -6,19 +6,13 @@ from typing import NamedTuple
 
 from brinell.errors import InvalidInputError, quote
 from brinell.recordings.cells import SEPARATORS
+from brinell.recordings.numbers import POINTS, is_number
 
 SPACES = " "
 """Stands for any run of white space."""
 NONE = "\x1f"
 """The separator of a file with one column."""
 _PROBE = 200
-_NUMBER = {
-    point: re.compile(
-        rf"(?i)[+\u2212-]?(?:(?:(?:[1-9]\d{{0,2}}(?:[{group}'\u00a0\u202f]\d{{3}})+|\d+)"
-        rf"(?:[{point}]\d*)?|[{point}]\d+)(?:e[+-]?\d+)?|nan|inf)"
-    )
-    for point, group in (".,", ",.")
-}
 CLOCK = re.compile(r"(?:[\d./-]{8,10}[ T])?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?")
 
 
@@ -36,7 +30,7 @@ class Layout(NamedTuple):
         return [cell.strip() for cell in cells]
 
     def is_number(self, cell: str) -> bool:
-        return len(cell) < 64 and _NUMBER[self.point].fullmatch(cell) is not None
+        return is_number(cell, self.point)
 
     def fit(self, lines: list[str]) -> float:
         """How much of some lines this layout reads as numbers or times."""
@@ -50,10 +44,12 @@ def find_layout(lines: list[str]) -> Layout:
     filled = [line for line in lines if line.strip()]
     probe = filled[-min(_PROBE, max(1, len(filled) // 2)) :]
     present = [mark for mark in SEPARATORS if sum(mark in line for line in probe) > len(probe) / 2]
+    # A space groups thousands only in a file that has another separator.
+    has_columns = any(len(line.split()) > 1 for line in probe)
     layouts = [
         Layout(separator, point)
-        for separator in (*present, NONE, SPACES)
-        for point in ".,"
+        for separator in (*present, *((SPACES, NONE) if has_columns else (NONE, SPACES)))
+        for point in POINTS
         if separator != point or '"' in probe[-1]
     ]
     fits = [layout.fit(probe) for layout in layouts]

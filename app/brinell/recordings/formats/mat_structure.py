@@ -9,7 +9,7 @@ from brinell.errors import InvalidInputError
 from brinell.recordings.channels import MAX_FILE_BYTES, check_size
 
 MAX_DEPTH = 16
-_MAX_VARIABLES = 100_000
+MAX_VARIABLES = 100_000
 _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _MATRIX, _COMPRESSED = 14, 15
 _CELL, _STRUCT, _OBJECT, _CHAR, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
@@ -57,9 +57,9 @@ class _Walk:
 
     def _variable(self, data: memoryview, depth: int) -> None:
         self._variables += 1
-        if depth > MAX_DEPTH or self._variables > _MAX_VARIABLES:
+        if depth > MAX_DEPTH or self._variables > MAX_VARIABLES:
             raise InvalidInputError(
-                f"the file may have {_MAX_VARIABLES} variables, nested {MAX_DEPTH} deep"
+                f"the file may have {MAX_VARIABLES} variables, nested {MAX_DEPTH} deep"
             )
         if not data:
             return

@@ -8,9 +8,9 @@ import numpy as np
 
 from brinell.recordings.cells import workbook_sheets
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
+from brinell.recordings.formats.columns import trimmed
 from brinell.recordings.formats.header import channels_under
 from brinell.recordings.formats.layout import NONE, Layout, first_data_row
-from brinell.recordings.formats.text import trimmed
 
 _HEAD_ROWS = 500
 _LAYOUT = Layout(NONE, ".")
@@ -37,10 +37,11 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
     head = [[str(cell).strip() for cell in row] for row in rows[:_HEAD_ROWS]]
     start = first_data_row(head, _LAYOUT)
     columns = {}
+    count = max((n for n, row in enumerate(rows[start:], 1) if float in map(type, row)), default=0)
     for place, cells in enumerate(zip(*rows[start:], strict=True)):
         values = np.array([cell if type(cell) is float else _number(cell) for cell in cells])
         if np.isfinite(values[:50]).mean() > 0.5:
-            columns[place] = trimmed(values)
+            columns[place] = trimmed(values, count)
     return channels_under(head[:start], columns) if columns else []
 
 

@@ -30,14 +30,18 @@ class DiagnosisRequest(Setup):
 
 
 def diagnose_samples(
-    samples: ArrayLike, request: DiagnosisRequest, registry: Registry, names: Sequence[str] = ()
+    samples: ArrayLike,
+    request: DiagnosisRequest,
+    registry: Registry,
+    names: Sequence[str] = (),
+    notes: Sequence[str] = (),
 ) -> Diagnosis:
-    """``names`` are those that a file gives its channels."""
+    """``names`` and ``notes`` come from a file."""
     # A request that gives a bearing describes its own machine, which no laboratory's model knows.
     wanted = [request.model] if request.model else [] if request.bearing else LABORATORY
     models = [registry.active(name) for name in wanted]
     models.sort(key=lambda each: abs(each.model.sample_rate_hz - request.sample_rate_hz))
-    capture = request.capture(samples, request.channel_names or names)
+    capture = request.capture(samples, request.channel_names or names, notes)
     diagnosis = request.assess(capture, Knowledge(models, registry.bearings())).conclude()
     return (
         diagnosis.replace(details=details_of(capture, diagnosis)) if request.details else diagnosis

@@ -62,6 +62,7 @@ def measure(
     settings: PointSettings,
     registry: Registry,
     names: Sequence[str] = (),
+    notes: Sequence[str] = (),
 ) -> Measurement:
     """All the work that needs no history, and so no lock."""
     own = fields.model_dump(exclude={"measured_at", "channel_names"}, exclude_none=True)
@@ -75,7 +76,7 @@ def measure(
     # A deleted model must not stop the watch; the summary asks for one.
     with suppress(NotFoundError):
         models = [registry.active(settings.model)] if settings.model else []
-    capture = settings.capture(samples, fields.channel_names or names)
+    capture = settings.capture(samples, fields.channel_names or names, notes)
     assessment = settings.assess(capture, Knowledge(models, registry.bearings()))
     speed = assessment.analysis.speed
     return Measurement(
@@ -108,9 +109,9 @@ class Ingest:
         """
         settings, receipt = settings_of(self._database, identifier, inheriting=True), None
         while receipt is None:
-            samples, given, names = payload.signal(vars(settings))
+            samples, given, *of_the_file = payload.signal(vars(settings))
             fields = CaptureFields.parse(given)
-            seen = measure(samples, fields, settings, self._registry, names)
+            seen = measure(samples, fields, settings, self._registry, *of_the_file)
             if settings.machine and seen.profile.is_faint and not seen.profile.turns:
                 ran_at = self._fleet.heard_running_at(settings.machine, but=identifier)
                 seen = replace(seen, machine_ran_at=ran_at)

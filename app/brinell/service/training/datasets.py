@@ -29,6 +29,8 @@ class RecordingInfo(Schema):
     """Whether the unit is known."""
     channels: int
     length: int
+    notes: list[str] = []
+    """In the answer to an upload: as a diagnosis's `inputs.notes`."""
 
 
 class DatasetInfo(Schema):

@@ -1,0 +1,104 @@
+"""The columns of numbers and clock times below a text's header."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from brinell.dsp.arrays import Array
+from brinell.errors import InvalidInputError, quote
+from brinell.recordings.channels import check_size
+from brinell.recordings.formats.header import Column
+from brinell.recordings.formats.layout import CLOCK, SPACES, Layout
+from brinell.recordings.numbers import REMARK, SAMPLE_LIKE, as_numbers
+
+HEAD_BYTES = 2**16
+
+
+def read_columns(
+    data: bytes, layout: Layout, rows: list[list[str]], skip: int
+) -> dict[int, Column]:
+    """Read the columns that hold numbers or times, of which ``rows`` are the first."""
+    rows = [row for row in rows if any(row)][:50]
+    kinds = {}
+    for place in range(max(map(len, rows), default=0)):
+        cells = [row[place] for row in rows if place < len(row)]
+        if 2 * sum(map(layout.is_number, cells)) > len(rows):
+            kinds[place] = "number"
+        elif 2 * sum(CLOCK.fullmatch(cell) is not None for cell in cells) > len(rows):
+            kinds[place] = "clock"
+        else:
+            _refuse_if_interleaved(cells)
+    if not kinds:
+        raise InvalidInputError("the file holds no columns of numbers")
+    if layout.separator == SPACES:
+        data = re.sub(rb"[ \t]+", b"\t", data).replace(b"\n\t", b"\n").removeprefix(b"\t")
+    elif "clock" not in kinds.values() and b" " in data[HEAD_BYTES : 2 * HEAD_BYTES]:
+        data = data.replace(f" {layout.separator}".encode(), layout.separator.encode())
+        data = data.replace(b" \r", b"\r").replace(b" \n", b"\n")  # Padding forces the slow way.
+    names = [str(place) for place in range(max(kinds) + 1)]
+
+    def read(numbers: type[pl.DataType]) -> pl.DataFrame:
+        schema = {n: numbers if kinds.get(int(n)) == "number" else pl.String for n in names}
+        return pl.read_csv(
+            data,
+            has_header=False,
+            skip_lines=skip,
+            separator=layout.separator.replace(SPACES, "\t"),
+            schema=schema,
+            decimal_comma=layout.point == ",",
+            truncate_ragged_lines=True,
+            extra_columns="ignore",
+            missing_columns="insert",
+            encoding="utf8-lossy" if numbers is pl.String else "utf8",
+        ).select(str(place) for place in kinds)
+
+    if len(names) > 16:  # Empty lines cost a byte each in the file, and a whole row in memory.
+        check_size(data.count(b"\n") * len(names))
+    with suppress(pl.exceptions.PolarsError):
+        if "clock" not in kinds.values() and not any(
+            (frame := read(pl.Float64)).null_count().row(0)
+        ):
+            return {int(each.name): trimmed(each.to_numpy(), len(each)) for each in frame.rechunk()}
+    # Padding, empty rows, words or times: slower, but it can tell an empty cell from a bad one.
+    frame = read(pl.String).select(pl.all().str.strip_chars(' \t\r"\u00a0').replace("", None))
+    frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    count, columns = rows_of_samples(frame), {}
+    for column in frame:
+        is_clock = kinds[int(column.name)] == "clock"
+        values = _seconds(column) if is_clock else as_numbers(column, layout.point)
+        columns[int(column.name)] = trimmed(values, count)
+    return columns
+
+
+def _refuse_if_interleaved(cells: list[str]) -> None:
+    """Of a column of words. Read as one signal, such rows would also multiply the rate."""
+    period = len(set(cells))
+    if 1 < period <= len(cells) // 4 and cells[period:] == cells[:-period] and all(cells):
+        raise InvalidInputError(
+            f"the rows take turns between {quote(cells[0])} and other channels; save one column "
+            "for each channel, or one channel alone"
+        )
+
+
+def rows_of_samples(cells: pl.DataFrame) -> int:
+    """Up to the last that has a sample or the remains of one, and so without a footer."""
+    like = cells.select(pl.first().str.contains(SAMPLE_LIKE) & ~pl.first().str.contains(REMARK))
+    places = like.to_series().arg_true()
+    return places[-1] + 1 if len(places) else 0
+
+
+def _seconds(cells: pl.Series) -> Array:
+    """Times of day in seconds from the first. Dates are ambiguous, and a capture is short."""
+    parts = cells.str.extract_groups(r"(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)").struct.unnest()
+    hours, minutes, seconds = (p.str.replace(",", ".").cast(pl.Float64).to_numpy() for p in parts)
+    times = hours * 3600 + minutes * 60 + seconds
+    return (times - times[0] + 3600) % 86400 - 3600
+
+
+def trimmed(values: Array, rows: int) -> Column:
+    """Without the cells after its last number, in a table of so many rows of samples."""
+    is_whole = not len(values) or np.isfinite(values[-1])
+    kept = len(values) - (0 if is_whole else int(np.isfinite(values[::-1]).argmax()))
+    return Column(values[:kept], max(rows - kept, 0))

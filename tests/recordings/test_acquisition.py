@@ -1,0 +1,271 @@
+"""Units, rates and losses, in files as each format's specification has them."""
+
+import io
+import json
+
+import h5py
+import hdf5storage
+import nptdms
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import pyuff
+import scipy.io
+import soundfile
+from brinell.errors import InvalidInputError
+from brinell.recordings.capture import Acquisition
+from brinell.recordings.files import read_channels, read_signal
+
+from tests.harness import Service
+from tests.recordings.test_files import RATE, T, X, Y, text
+
+SI, COUNTS = X * 9.80665, np.rint(X * 3000).astype(np.int16)
+STEP = {"wf_increment": 1 / RATE}
+LINEAR = {
+    "NI_Scaling_Status": "unscaled",
+    "NI_Number_Of_Scales": 1,
+    "NI_Scale[0]_Scale_Type": "Linear",
+    "NI_Scale[0]_Linear_Slope": 1 / 3000,
+    "NI_Scale[0]_Linear_Y_Intercept": 0.0,
+    "unit_string": "g",
+}
+
+
+def in_memory(write):
+    write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def uff(path, values=SI, kind=12, label="NONE", lengths_a_metre=1.0, step=1 / RATE, step_unit="s"):
+    sets = [
+        pyuff.prepare_58(
+            binary=0, func_type=1, rsp_node=1, rsp_dir=1, ref_node=0, ref_dir=0, data=values,
+            x=np.arange(len(X)) * step, id1="a", abscissa_spacing=1, abscissa_spec_data_type=17,
+            ordinate_spec_data_type=kind, orddenom_spec_data_type=0, ordinate_axis_units_lab=label,
+            abscissa_axis_units_lab=step_unit,
+        )
+    ]  # fmt: skip
+    if lengths_a_metre:
+        units = {"length": lengths_a_metre, "force": 1.0, "temp": 1.0, "temp_offset": 0.0}
+        sets.insert(
+            0, pyuff.prepare_164(units_code=9, units_description="own", temp_mode=1, **units)
+        )
+    pyuff.UFF(str(path)).write_sets(sets, mode="add")
+    return path.read_bytes()
+
+
+def tdms(values, segments=1, **stated):
+    def write(file):
+        with nptdms.TdmsWriter(file) as writer:
+            for part in np.split(values, segments):
+                writer.write_segment([nptdms.ChannelObject("run", "a", part, STEP | stated)])
+
+    return in_memory(write)
+
+
+def hdf5(values, **attributes):
+    def write(file):
+        with h5py.File(file, "w") as root:
+            root.attrs["fs"] = RATE
+            root.create_dataset("run/a", data=values).attrs.update(attributes)
+
+    return in_memory(write)
+
+
+def structs(path=None):
+    channels = np.array([(SI, "m/s^2"), (Y * 1000, "mg")], [("data", object), ("unit", object)])
+    if path is None:
+        return mat(ch=channels, fs=RATE)
+    hdf5storage.savemat(str(path), {"ch": channels, "fs": float(RATE)}, store_python_metadata=False)
+    return path.with_suffix(".mat").read_bytes()
+
+
+def mat(format="5", **variables):
+    return in_memory(lambda file: scipy.io.savemat(file, variables, format=format))
+
+
+def wav(values, subtype):
+    return in_memory(lambda file: soundfile.write(file, values, RATE, subtype, format="WAV"))
+
+
+def parquet(columns, metadata=None, **units):
+    table = pa.table(columns)
+    fields = [
+        f.with_metadata({"unit": units[f.name]}) if f.name in units else f for f in table.schema
+    ]
+    return in_memory(lambda file: pq.write_table(table.cast(pa.schema(fields, metadata)), file))
+
+
+def lvm(starts=(0,), *, x_column=True, point="."):
+    content = f"LabVIEW Measurement\t\nSeparator\tTab\nDecimal_Separator\t{point}\n***End_of_Header***\t\n"
+    for start, values in zip(starts, np.split(X, len(starts)), strict=True):
+        head = (
+            f"\nChannels\t2\nSamples\t{len(values)}\t{len(values)}\nTime\t10:00:00.5\t10:00:00.5\n"
+        )
+        head += f"Y_Unit_Label\tg\tg\nX_Dimension\tTime\tTime\nX0\t{start}\t{start}\nDelta_X\t7.8125E-5\t7.8125E-5\n"
+        head += "***End_of_Header***\nX_Value\tdrive\tfan\tComment\n"
+        pattern = "{:.6f}\t{}\t{}" if x_column else "\t{1}\t{2}"
+        content += text(pattern, start + T[: len(values)], values, -values, head=head).replace(
+            ".", point
+        )
+    return content.encode()
+
+
+def csv(head, *columns):
+    return text(",".join(["{}"] * len(columns)), *columns, head=f"{head}\n" * bool(head)).encode()
+
+
+MICROS = np.rint(T * 1e6).astype(int)
+CLOCK = MICROS + 59_900_000 + 59 * 60_000_000 + 9 * 3_600_000_000
+STAMPS = np.datetime64("2024-05-01", "ns") + np.rint(T * 1e9).astype("m8[ns]")
+RIGHT = {
+    "UFF in SI": (uff, {}),
+    "UFF in inches": (lambda p: uff(p, SI / 0.0254, lengths_a_metre=1 / 0.0254), {}),
+    "UFF with a label": (lambda p: uff(p, X, label="g"), {}),
+    "UFF timed in ms": (lambda p: uff(p, step=1000 / RATE, step_unit="ms"), {}),
+    "TDMS unit description": (lambda _: tdms(SI, NI_UnitDescription="m/s^2"), {}),
+    "TDMS scaling": (lambda _: tdms(COUNTS, 4, **LINEAR), {}),
+    "TDMS timed in ms": (lambda _: tdms(X, unit_string="g", wf_increment=1000 / RATE, wf_xunit_string="ms"), {}),
+    "WAV of 16 bits": (lambda _: wav(COUNTS, "PCM_16"), {"scale": 1 / 3000}),
+    "WAV of 24 bits": (lambda _: wav(COUNTS.astype("i4") << 8, "PCM_24"), {"scale": 1 / 3000}),
+    "MAT 5 structs": (lambda _: structs(), {"channel": "ch.1.data"}),
+    "MAT 7.3 structs": (structs, {"channel": "ch.1.data"}),
+    "MAT with a shaft's rate": (lambda _: mat(b={"sr": RATE, "gs": X, "rate": 120}), {"unit": "g"}),
+    "MAT with a unit for each column": (lambda _: mat(a=np.c_[Y, SI], units=np.array(["g", "m/s2"], object), fs_khz=12.8), {"channel": "2"}),
+    "MAT 4": (lambda _: mat("4", x=X, x_unit="g", fs=RATE), {}),
+    "HDF5 attributes": (lambda _: hdf5(SI, units="m/s^2"), {}),
+    "HDF5 packed": (lambda _: hdf5(COUNTS, units=np.bytes_("g"), scale_factor=1 / 3000), {}),
+    "Parquet with times": (lambda _: parquet({"at": STAMPS, "a": SI}, a="m/s2"), {}),
+    "Parquet with settings": (lambda _: parquet({"a": X, "unit": ["g"] * len(X)}, {"sample_rate": "12800"}), {}),
+    "Parquet with a list in each row": (lambda _: parquet({"a": [Y, X], "fs": [1000, RATE], "unit": ["mg", "g"]}), {"channel": "2/a"}),
+    "Parquet from a historian": (lambda _: parquet({"tag": ["de", "nde"] * len(X), "time": STAMPS.repeat(2), "value": np.c_[X, Y].ravel()}, value="g"), {"channel": "de/value"}),
+    "a bracket that is no unit": (lambda _: csv("Time,Pump (DE)\ns,m/s^2", T, SI), {}),
+    "a units row beats a bracket": (lambda _: csv("Time,Pump (A)\ns,m/s^2", T, SI), {}),
+    "micrometres": (lambda _: csv("t,a (µm/s²)", T, SI * 1e6), {}),
+    **{f"time as {name}": (lambda _, name=name: csv(f"{name},a_g", MICROS, X), {}) for name in ("micros", "time_microseconds", "TimeUs", "t [µs]")},
+    **{f"a counter of {bits} bits": (lambda _, bits=bits: csv("micros,a_g", (MICROS - 9000) % 2**bits, X), {}) for bits in (16, 32)},
+    "clock columns": (lambda _: csv("", CLOCK // 3_600_000_000, CLOCK // 60_000_000 % 60, CLOCK // 10**6 % 60, CLOCK % 10**6, X), {"unit": "g"}),
+    "columns that were not asked for": (lambda _: csv("temperature,drive_freq,packet,a (g),note\nfs=12800", 20 + T**2 * 9 + (T > 0.3), 50 + 0 * T, np.arange(len(X)) % 77, X, ["x"] * len(X)), {"channel": "a"}),
+    "LVM with no time column": (lambda _: lvm(x_column=False), {"channel": "drive"}),
+    "LVM in segments": (lambda _: lvm((0, 0.32), point=","), {"channel": "drive"}),
+    "LVM with both": (lambda _: lvm((0, 0.32), x_column=False), {"channel": "drive"}),
+}  # fmt: skip
+
+
+def read(content, channel=None, point=None, **given):
+    return read_signal(content, channel, given, point)
+
+
+@pytest.mark.parametrize("kind", RIGHT)
+def test_the_level_and_the_rate_are_right(kind, tmp_path):
+    write, options = RIGHT[kind]
+    samples, fields, _, notes = read(write(tmp_path / "file"), **options)
+    capture = Acquisition.parse(fields).capture(samples)
+    assert (capture.sample_rate_hz, capture.calibrated, notes) == (RATE, True, ())
+    assert capture.samples[0] == pytest.approx(X - X.mean(), abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("write", "note"),
+    [
+        (lambda p: uff(p, lengths_a_metre=None), "states no unit"),
+        (lambda _: tdms(COUNTS), "states no unit"),
+        (lambda _: csv("t,accel_x", T, SI * 1000), "states no unit"),
+        (lambda _: wav(X, "FLOAT"), "states no unit"),
+        (lambda _: csv("t,a (0.01 m/s2)", T, SI * 100), "not understood"),
+        (lambda _: csv("t,a\ns,V", T, X), "is in 'V'"),
+        (lambda _: hdf5(COUNTS, units="g", gain=3000), "'gain = 3000', which was not applied"),
+    ],
+)
+def test_no_unit_is_guessed(write, note, tmp_path):
+    content = write(tmp_path / "file")
+    _, fields, _, (said,) = read(content)
+    assert (fields["unit"], note in said, "give the unit" in said) == ("unknown", True, True)
+    assert read(content, scale=2).fields["unit"] == "g"
+
+
+@pytest.mark.parametrize(
+    ("values", "point", "unit"),
+    [(X, "g", "g"), (X, "m/s2", "m/s2"), (COUNTS, "mg", "mg"), (COUNTS, "g", "unknown")],
+)
+def test_at_a_point_its_unit_applies_where_it_can_be_true(values, point, unit):
+    assert read(tdms(values), point={"unit": point, "scale": 1}).fields["unit"] == unit
+
+
+def without_lines(content, first, last):
+    lines = content.split(b"\n")
+    return b"\n".join(lines[:first] + lines[last:])
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda p: uff(p, kind=11), "'velocity', which is not an acceleration"),
+        (lambda p: without_lines(uff(p), 100, 200), "cut short, with 7792 of its 8192"),
+        (lambda p: uff(p)[:-400], "cut short"),
+        (lambda _: tdms(COUNTS, **LINEAR | {"NI_Scale[0]_Scale_Type": "Own"}), "cannot be applied"),
+        (lambda _: lvm((0, 5), x_column=False), "gap after segment 1"),
+        (lambda _: csv("fs=25600\nt,a", T, X), "both 12800 and 25600 Hz"),
+        (lambda _: csv("time (ticks),a", T, X), "rate is missing"),
+        (
+            lambda _: csv("t,axis,a", T.repeat(2), ["x", "y"] * len(X), np.c_[X, Y].ravel()),
+            "take turns",
+        ),
+        (lambda _: parquet({"t": T, "a": [*X[:9], None, *X[10:]]}), "gap: sample 10"),
+    ],
+)
+def test_what_cannot_be_read_rightly_is_refused(write, cause, tmp_path):
+    with pytest.raises(InvalidInputError, match=cause):
+        read(write(tmp_path / "file"), "all")
+
+
+@pytest.mark.parametrize(
+    ("content", "given", "note"),
+    [
+        (tdms(X, 2)[:-9000], {}, "cut short"),
+        (tdms(X, 2)[: len(tdms(X[:4096])) + 10], {}, "cut short"),
+        (wav(COUNTS, "PCM_16")[:-5000], {}, "11384 of 16384 bytes"),
+        (lvm()[:-9000].rpartition(b"\n")[0], {}, "cut short"),
+        (csv("t,a", ["0.0x", *T[1:]], X), {}, "the first 1 could not"),
+        (csv("t,a", T, ["OVER", *X[1:]]), {}, "the first 1 could not"),
+        (csv("t,a", [*T[:5], "?", *T[6:]], X), {}, "the first 6 could not"),
+        (csv("fs=12800\na", ["0.0\xff52", *X[1:]]), {}, "the first 1 could not"),
+        (csv("t,a", T, [*X[:-40], *["NaN"] * 40]), {}, "the last 40 could not"),
+        (
+            csv("t,a", T, X),
+            {"sample_rate_hz": "20000"},
+            "given 20000 Hz, but the file's own is 12800",
+        ),
+        (csv("t,a (m/s2)", T, SI), {}, "given g, but the file says 'm/s2'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_was_lost_or_overruled_is_said(content, given, note):
+    (said,) = read(content, "all", unit="g", **given).notes
+    assert note in said
+
+
+def test_a_rate_within_one_percent_needs_no_word():
+    assert read(csv("t,a_g", T, X), sample_rate_hz=12900).notes == ()
+
+
+def test_a_channel_is_named_alike_in_both_kinds_of_mat_file(tmp_path):
+    new, old = (
+        [(c.name, c.unit) for c in read_channels(structs(p))] for p in (tmp_path / "a", None)
+    )
+    assert new == old == [("ch.1.data", "m/s^2"), ("ch.2.data", "mg")]
+
+
+def test_the_command_keeps_a_file_s_name_and_its_terminal_quiet(tmp_path):
+    name = "ポンプ\u30001.tdms"
+    (tmp_path / name).write_bytes(tdms(X, 2)[:-9000])
+    done = Service(tmp_path).run("diagnose", name, "--json", "--sample-rate", 20000)
+    answer = json.loads(done.stdout)
+    assert (answer["file"], done.stderr, answer["indicators"]["acceleration_rms_g"]) == (
+        name,
+        "",
+        None,
+    )
+    assert len(answer["inputs"]["notes"]) == 3
+    assert all(note in answer["summary"] for note in answer["inputs"]["notes"])
