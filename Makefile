@@ -23,7 +23,7 @@ models: .venv/installed
 	$(BIN)/python -m modelling
 
 bench: .venv/installed-dev $(MEALPY)/installed
-	$(BENCH) kernels tuning serving fleet outputs interfaces
+	$(BENCH) kernels tuning serving fleet tables outputs interfaces
 
 accuracy: .venv/installed-dev
 	$(BENCH) fingerprint kinematic monitoring

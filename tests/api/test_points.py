@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -258,6 +259,9 @@ def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, dat
         assert own.call("POST", "/v1/fleet", content=table) == {
             "created": 2,
             "updated": 0,
+            "unchanged": 0,
+            "machines": 0,
+            "erased": [],
             "ignored_columns": [],
         }
         settings = own.call("GET", "/v1/points/a/settings")
@@ -268,7 +272,7 @@ def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, dat
         )
         exported = own.http.get("/v1/fleet").content
         assert b"'=1+1" in exported
-        assert own.call("POST", "/v1/fleet", files={"file": exported})["updated"] == 2
+        assert own.call("POST", "/v1/fleet", files={"file": exported})["unchanged"] == 2
         partial = "id,rpm,sample_rate_hz,Remarks\na,1480,25600,by the\u00a0door"
         assert own.call("POST", "/v1/fleet", content=partial)["ignored_columns"] == ["remarks"]
         assert own.call("GET", "/v1/points/a/settings") == settings
@@ -279,6 +283,28 @@ def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, dat
             ("z", 96),
             ("b", 64),
         ]
+
+
+def test_an_import_says_all_that_is_wrong_and_all_that_it_changes(service):
+    head = "Description,Name,Sample rate (Hz),Speed (rpm),Power (kW)\n"
+    rows = [
+        "#1 pump,imp-1,12800 Hz,1480 rpm,55 kW",
+        "#2;=2+2,imp-2,12800,,",
+        "x,imp-3,25.6 kHz,990,7",
+    ]
+    bad = [*rows, "x,imp-1,12800,,", "x,imp 4,12800,,", "x,imp-5,12800,fast,"]
+    detail = service.http.post("/v1/fleet", content=head + "\n".join(bad)).json()["detail"]
+    assert re.findall(r"line (\d)", detail) == ["5", "6", "7"]
+    assert service.call("POST", "/v1/fleet", content=head + "\n".join(rows))["created"] == 3
+    settings = service.call("GET", "/v1/points/imp-1/settings")
+    assert (settings["description"], settings["rpm"], settings["power_kw"]) == ("#1 pump", 1480, 55)
+
+    rows[2] = "x,imp-3,25600,,7"
+    answer = service.call("POST", "/v1/fleet", content=head + "\n".join(rows))
+    assert (answer["updated"], answer["unchanged"]) == (1, 2)
+    assert answer["erased"] == ["line 4: rpm of imp-3, which was '990.0'"]
+    again = service.call("POST", "/v1/fleet", content=service.http.get("/v1/fleet").content)
+    assert (again["updated"], again["machines"], again["erased"]) == (0, 0, [])
 
 
 def test_concurrent_captures_lose_nothing_and_state_survives_a_kill(tmp_path, database_url):

@@ -1,5 +1,7 @@
 """Machines: what their points inherit."""
 
+from pydantic import Field
+
 from brinell.diagnosis.setup import MachineFacts, RunningRpm
 from brinell.schema import Text
 
@@ -11,4 +13,4 @@ class MachineSettings(MachineFacts):
 
     area: Text | None = None
     description: Text | None = None
-    rpm: RunningRpm | None = None
+    rpm: RunningRpm | None = Field(default=None, title="Speed (rpm)")

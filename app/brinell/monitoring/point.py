@@ -37,9 +37,9 @@ class PointSettings(Setup):
     machine: Name | None = None
     speed_ratio: float = Field(default=1, ge=1e-4, le=1e3)
     """This point's shaft over its machine's speed, for a belt or gears."""
-    stale_after_s: float | None = Field(default=None, gt=0, le=1e9)
+    stale_after_s: float | None = Field(default=None, gt=0, le=1e9, title="Stale after (s)")
     """By default it follows the point's own cadence."""
-    stopped_days: float = Field(default=14, gt=0, le=36500)
+    stopped_days: float = Field(default=14, gt=0, le=36500, title="Stopped days")
     """After so long, a person must confirm that the machine stands and the sensor is not dead."""
     baseline_captures: int = Field(default=48, ge=5, le=100_000)
     baseline_hours: float = Field(default=24, ge=0, le=10_000)

@@ -1,6 +1,6 @@
 """Measuring points. Each change takes the next revision, so that any replica can follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -35,19 +35,26 @@ def of_machine(connection: sa.Connection, machine: str) -> Sequence[str]:
     return connection.scalars(sa.select(points.c.id).filter_by(machine=machine)).all()
 
 
+def settings_after(connection: sa.Connection, slot: int, limit: int | None) -> Sequence[Row]:
+    query = sa.select(points.c.id, points.c.slot, points.c.settings).where(_LIVE)
+    return connection.execute(
+        query.where(points.c.slot > slot).order_by(points.c.slot).limit(limit)
+    ).all()
+
+
 def all_settings(connection: sa.Connection) -> Sequence[Row]:
-    query = (
-        sa.select(points.c.id, points.c.slot, points.c.settings)
-        .where(_LIVE)
-        .order_by(points.c.slot)
-    )
-    return connection.execute(query).all()
+    return settings_after(connection, 0, None)
+
+
+def settings_by_id(connection: sa.Connection, identifiers: Iterable[str | None]) -> dict[str, str]:
+    wanted = [name for name in identifiers if name and name.isprintable()]
+    query = sa.select(points.c.id, points.c.settings).where(_LIVE, points.c.id.in_(wanted))
+    return dict(connection.execute(query).all())
 
 
 def reserve(connection: sa.Connection, identifiers: list[str]) -> dict[str, int]:
     """Each name's slot; a new name gets the next. The caller holds the lock on the fleet."""
-    former = sa.select(points.c.id, points.c.slot)
-    former = former.filter_by(id=identifiers[0]) if len(identifiers) == 1 else former.where(~_LIVE)
+    former = sa.select(points.c.id, points.c.slot).where(points.c.id.in_(identifiers))
     slots = dict(connection.execute(former).all())
     last = connection.scalar(sa.select(sa.func.max(points.c.slot))) or 0
     new = enumerate([name for name in identifiers if name not in slots], start=last + 1)
@@ -64,8 +71,8 @@ def save(connection: sa.Connection, columns_by_id: dict[str, dict[str, Any]]) ->
     connection.execute(_UPDATE, rows)
 
 
-def changed(connection: sa.Connection, after: int) -> Sequence[Row]:
-    return connection.execute(_CHANGED, {"after": after}).all()
+def changed(connection: sa.Connection, after: int) -> Iterable[Row]:
+    return connection.execute(_CHANGED, {"after": after})
 
 
 def sum_of_revisions(connection: sa.Connection) -> int:

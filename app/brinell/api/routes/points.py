@@ -1,6 +1,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
 
 from brinell.api.bodies import answer, runtime_of, with_body, with_fields
 from brinell.api.openapi import POINT_SCHEMA, gives, takes
@@ -16,14 +17,14 @@ from brinell.api.routes.parameters import (
 )
 from brinell.monitoring.point import DataQuality, PointSettings
 from brinell.schema import Name
-from brinell.service.plant import fleet_table, history
+from brinell.service.plant import fleet_export, fleet_import, history
 from brinell.service.plant.history import Labelling, StoredCapture, StoredEvent, Trend
 from brinell.service.plant.ingest import CaptureFields, Receipt
 from brinell.service.plant.points import Note, Repair, Shelving, settings_of
 from brinell.service.plant.times import Time
 from brinell.service.training.datasets import RecordingInfo
 
-_MAX_FLEET_BYTES = 2**25
+_MAX_FLEET_BYTES = 2**28
 _FILE_TYPES = {"npz": "application/octet-stream", "csv": "text/csv"}
 _POINT = gives(POINT_SCHEMA)
 router = APIRouter(prefix="/v1", tags=["Measuring points"])
@@ -217,17 +218,17 @@ async def label_capture(request: Request, id: Name, capture: Number) -> Response
 def export_fleet(request: Request) -> Response:
     """Every point's and machine's settings as CSV."""
     headers = {"Content-Disposition": 'attachment; filename="fleet.csv"'}
-    table = fleet_table.export_table(runtime_of(request).database).encode("utf-8-sig")
-    return Response(table, media_type="text/csv", headers=headers)
+    table = fleet_export.export_table(runtime_of(request).database)
+    return StreamingResponse(table, media_type="text/csv", headers=headers)
 
 
 @router.post("/fleet", openapi_extra=takes("file"))
-async def import_fleet(request: Request) -> fleet_table.Imported:
+async def import_fleet(request: Request) -> fleet_import.Imported:
     """Create or change the points in a CSV or xlsx table: all of them, or none."""
     runtime = runtime_of(request)
     return await with_body(
         request,
-        lambda body: fleet_table.import_table(
+        lambda body: fleet_import.import_table(
             runtime.database, runtime.points, runtime.machines, body.file()[0], key_name(request)
         ),
         limit=_MAX_FLEET_BYTES,

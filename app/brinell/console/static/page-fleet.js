@@ -45,9 +45,9 @@ function fleetPage() {
   }
 
   async function importTable(fields) {
-    const { created, updated, ignored_columns: ignored } = await api("POST", "v1/fleet", multipart(fields));
+    const { created, updated, erased, ignored_columns: ignored } = await api("POST", "v1/fleet", multipart(fields));
     refresh();
-    return `Imported: ${created} new, ${updated} updated.${ignored.length ? ` Ignored columns: ${ignored.join(", ")}.` : ""}`;
+    return `Imported: ${created} new, ${updated} updated.${erased.length ? ` Erased: ${erased.join("; ")}.` : ""}${ignored.length ? ` Ignored columns: ${ignored.join(", ")}.` : ""}`;
   }
 
   const status = statusArea();

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -25,7 +25,8 @@ class Fleet:
         self._lock = threading.Lock()
         self._revision = 0
         self._revisions: dict[str, int] = {}
-        self._points: dict[str, Point] = {}
+        self._watched: dict[str, Point] = {}
+        """Those whose tags the clock or a neighbour can change."""
         self._tags: dict[str, Tags | None] = {}
         self._members: dict[str | None, set[str]] = defaultdict(set)
         self._expiries: dict[str, datetime] = {}
@@ -43,31 +44,21 @@ class Fleet:
             if points.sum_of_revisions(connection) != sum(self._revisions.values()):
                 _logger.warning("the database has gone back in time; reading every point again")
                 self._revision, self._revisions = 0, {}
-                self._take(connection, points.changed(connection, 0), gone=self._points)
+                self._take(connection, points.changed(connection, 0), gone=self._tags)
 
     def _take(
-        self, connection: sa.Connection, rows: Sequence[Row], gone: Iterable[str] = ()
+        self, connection: sa.Connection, rows: Iterable[Row], gone: Iterable[str] = ()
     ) -> None:
-        changed: dict[str, Point | None] = dict.fromkeys(gone)
-        changed |= {
-            row.id: row.settings and PointRecord.of(connection, row).point() for row in rows
-        }
-        self._revisions |= {row.id: row.revision for row in rows}
-        self._revision = max([self._revision, *(row.revision for row in rows)])
-        machines = set()
-        for identifier, point in changed.items():
-            if old := self._points.pop(identifier, None):
-                self._members[old.settings.machine].discard(identifier)
-                machines.add(old.settings.machine)
-            self._tags[identifier] = None
-            self._expiries.pop(identifier, None)
-            self._untold.discard(identifier)
-            if point:
-                self._members[point.settings.machine].add(identifier)
+        machines, revision = set(map(self._forget, list(gone))), self._revision
+        for row in rows:
+            machines.add(self._forget(row.id))
+            self._revisions[row.id], revision = row.revision, max(revision, row.revision)
+            if row.settings:
+                self._derive(point := PointRecord.of(connection, row).point())
                 machines.add(point.settings.machine)
-                self._derive(point)
+        self._revision = revision
         for machine in machines - {None}:
-            members = [self._points[identifier] for identifier in self._members[machine]]
+            members = [self._watched[identifier] for identifier in self._members.get(machine, ())]
             sources = sources_of(members)
             for point in members:
                 if sources.get(point.id) != point.source:
@@ -77,8 +68,21 @@ class Fleet:
                     self._derive(point._replace(source=sources.get(point.id), latest=latest))
         self._age()
 
+    def _forget(self, identifier: str) -> str | None:
+        """Return the machine whose other points this may change."""
+        self._tags[identifier] = None
+        self._expiries.pop(identifier, None)
+        self._untold.discard(identifier)
+        if (old := self._watched.pop(identifier, None)) is None:
+            return None
+        self._members[old.settings.machine].discard(identifier)
+        return old.settings.machine
+
     def _derive(self, point: Point) -> None:
-        self._points[point.id], self._tags[point.id] = point, tags_of(point)
+        self._tags[point.id] = tags_of(point)
+        if point.latest.captures or point.status.shelved_until:
+            self._watched[point.id] = point
+            self._members[point.settings.machine].add(point.id)
         if expires_at := point.expires_at:
             self._expiries[point.id] = expires_at
             self._next_expiry = min(self._next_expiry or expires_at, expires_at)
@@ -91,7 +95,7 @@ class Fleet:
         if self._next_expiry and self._next_expiry < moment:
             for identifier in [each for each, at in self._expiries.items() if at < moment]:
                 del self._expiries[identifier]
-                self._derive(self._points[identifier]._replace(now=moment))
+                self._derive(self._watched[identifier]._replace(now=moment))
             self._next_expiry = min(self._expiries.values(), default=None)
 
     def snapshot(self) -> dict[str, Tags | None]:
@@ -114,7 +118,7 @@ class Fleet:
         """When one of a machine's points, other than ``but``, last had a good capture."""
         with self._lock:
             self._refresh()
-            others = (self._points[each].status for each in self._members[machine] - {but})
+            others = (self._watched[each].status for each in self._members[machine] - {but})
             times = [each.measured_at for each in others if each.quality == "good"]
         return max(filter(None, times), default=None)
 
