@@ -152,6 +152,11 @@ def test_a_retune_replaces_the_speed_that_it_names_and_loses_no_earlier_one(serv
         (1800, False, 2, False),
         (2400, False, 1, False),
     ]
+    assert speeds[0]["notes"] == [
+        "It replaces 1200 rpm of version 2.",
+        "It no longer knows inner_race, outer_race, which these recordings lack.",
+    ]
+    assert service.http.delete("/v1/models/turns/versions/2").status_code == 409
     service.call("POST", "/v1/models/turns/versions/3/activate")
     assert fingerprint(service, "turns", "ball", 1800)["fingerprint"]["label"] == "ball"
 
@@ -165,6 +170,16 @@ def test_a_retune_replaces_the_speed_that_it_names_and_loses_no_earlier_one(serv
         ("new", 1, "vmd-arcmde"),
     ]
     assert all(v["created_at"] and 0.8 < v["score"] <= 1 for v in listed)
+
+
+def test_trainings_of_one_model_publish_in_the_order_of_their_requests(service):
+    service.upload_simulated("long", seconds=30)
+    service.upload_simulated("short", speeds=(1200,))
+    slow = service.request_training(model="ordered", dataset="long")
+    quick = service.request_training(model="ordered", dataset="short", rpm=1200, activate=True)
+    assert service.http.delete("/v1/models/ordered").status_code == 409
+    assert [service.finished(each)["version"] for each in (slow, quick)] == [1, 2]
+    assert service.call("GET", "/v1/models/ordered")["speeds"] == [1200, 1800]
 
 
 def test_a_retuned_speed_credits_no_other_rig(service):
@@ -196,6 +211,7 @@ def test_the_model_s_own_bearing_contradicts_a_wrong_label(service):
     assert service.call("PATCH", path, json={"label": "outer_race"}) == wrong | {
         "label": "outer_race"
     }
+    assert service.call("PATCH", path, json={"bearing": "ER-12K"})["bearing"] == "ER-12K"
     assert service.http.patch(path, json={"label": None}).status_code == 422
     assert service.http.patch(path.replace("mixed-up", "other"), json={}).status_code == 404
     service.train(model="mixed-up", dataset="mixed-up", activate=True)

@@ -142,6 +142,8 @@ def _print_report(model: "Model") -> None:
     for note in dict.fromkeys(report.unseen_bearings.note for report in reports):
         out.print(f"Unseen bearings: {note}")
     for report in reports:
+        for note in report.notes:
+            out.print(options.printable(f"{report.rpm:g} rpm: {note}"))
         if (both := report.comparison) and both.new and both.active:
             out.print(
                 f"{report.rpm:g} rpm: ACC {both.new.acc:.3f}; "

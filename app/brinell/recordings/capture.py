@@ -105,8 +105,8 @@ class Capture:
 
 
 def waveform_digest(samples: Array) -> str:
-    """Identifies a channel by where its first samples rise, whatever its scale, rate or speed."""
-    return hashlib.sha256((np.diff(samples[:4096]) > 0).tobytes()).hexdigest()[:32]
+    """Identifies a channel by where its first samples turn, whatever its scale, sign or speed."""
+    return hashlib.sha256(np.diff(np.diff(samples[:4096]) > 0).tobytes()).hexdigest()[:32]
 
 
 class Acquisition(Schema):

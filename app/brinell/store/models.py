@@ -48,13 +48,13 @@ def set_active(connection: sa.Connection, name: str, version: int | None) -> Non
     connection.execute(update.values(active_version=version, settled_version=models.c.last_version))
 
 
-def waiting_retune(connection: sa.Connection, name: str) -> int | None:
+def waiting_retune(connection: sa.Connection, name: str, based_on: int | None = None) -> int | None:
     """The newest retune of one speed that was made since the last activation."""
     settled = sa.select(models.c.settled_version).filter_by(name=name).scalar_subquery()
     query = sa.select(sa.func.max(versions.c.version)).where(
         versions.c.name == name, versions.c.based_on.is_not(None), versions.c.version > settled
     )
-    return connection.scalar(query)
+    return connection.scalar(query.where(versions.c.based_on == based_on) if based_on else query)
 
 
 def delete(connection: sa.Connection, name: str, version: int | None = None) -> int:

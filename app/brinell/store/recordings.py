@@ -74,3 +74,8 @@ def totals(connection: sa.Connection) -> Sequence[Row]:
 
 def delete(connection: sa.Connection, **where: Any) -> int:
     return connection.execute(recordings.delete().filter_by(**where)).rowcount
+
+
+def waveforms(connection: sa.Connection, dataset: str) -> Sequence[Row]:
+    query = sa.select(recordings.c.id, recordings.c.waveform, recordings.c.label)
+    return connection.execute(query.filter_by(dataset=dataset).order_by(recordings.c.id)).all()

@@ -35,7 +35,7 @@ def latest(connection: sa.Connection, limit: int) -> Sequence[Row]:
 
 
 def unfinished(connection: sa.Connection) -> Sequence[Row]:
-    query = sa.select(trainings.c.id, trainings.c.dataset).where(_UNFINISHED)
+    query = sa.select(trainings.c.id, trainings.c.dataset, trainings.c.model).where(_UNFINISHED)
     return connection.execute(query.order_by(trainings.c.created_at)).all()
 
 
@@ -60,14 +60,18 @@ def part_file(connection: sa.Connection, identifier: str, part: int) -> bytes | 
 
 
 def open_parts(connection: sa.Connection) -> dict[str, list[int]]:
-    """Each unfinished training, oldest first, with the parts that are not done."""
+    """Each unfinished training, oldest first, with the parts that are not done.
+
+    One that is done is left out while an older one of its model is not, so they publish in order.
+    """
     is_open = (parts.c.training_id == trainings.c.id) & parts.c.file.is_(None)
-    query = sa.select(trainings.c.id, parts.c.part).outerjoin(parts, is_open).where(_UNFINISHED)
+    query = sa.select(trainings.c.id, trainings.c.model, parts.c.part).outerjoin(parts, is_open)
+    query = query.where(_UNFINISHED).order_by(trainings.c.created_at, parts.c.part)
     found: dict[str, list[int]] = {}
-    for identifier, part in connection.execute(
-        query.order_by(trainings.c.created_at, parts.c.part)
-    ):
-        found.setdefault(identifier, []).extend([] if part is None else [part])
+    oldest: dict[str, str] = {}
+    for identifier, model, part in connection.execute(query):
+        if oldest.setdefault(model, identifier) == identifier or part is not None:
+            found.setdefault(identifier, []).extend([] if part is None else [part])
     return found
 
 

@@ -6,6 +6,7 @@ from brinell.detectors.fingerprint import training
 from brinell.detectors.fingerprint.choice import watch_centers
 from brinell.detectors.fingerprint.evaluation import PROTOCOLS, Setting, by_speed
 from brinell.detectors.fingerprint.examples import Examples
+from brinell.detectors.fingerprint.model import NamedVersion
 from brinell.detectors.fingerprint.model_file import dump_model, load_model
 from brinell.detectors.fingerprint.plan import Outline, TrainingOptions, plan_training
 from brinell.detectors.fingerprint.recipes import RECIPES
@@ -14,6 +15,7 @@ from brinell.detectors.fingerprint.windows import window_count, window_spectra
 from brinell.errors import InvalidInputError
 from brinell.mechanics.simulator import Machine, simulate
 from brinell.recordings.capture import Acquisition, Recording
+from brinell.service.models.registry import ShippedRegistry
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -202,3 +204,25 @@ def test_progress_moves_while_auto_chooses(monkeypatch):
 def test_data_that_cannot_train_is_refused_with_the_cause(rows, options, cause):
     with pytest.raises(InvalidInputError, match=cause):
         plan_training(outlines(*rows), TrainingOptions(**options))
+
+
+@pytest.mark.parametrize(("asked", "recorded", "key"), [(1800, 1790, 1800), (1750, 1740, 1750)])
+def test_a_retune_serves_its_recordings_and_takes_nothing_from_a_laboratory(asked, recorded, key):
+    base = ShippedRegistry().active("mfs")
+    found = [recording("normal", rpm=recorded), recording("ball", 1, rpm=recorded)]
+    plan = plan_training(
+        [Outline.of(each) for each in found], TrainingOptions(rpm=asked), base.model
+    )
+    model = training.assemble(plan, [training.train_speed(found, plan.speeds[0].rpm, plan)], base)
+    assert [(each.rpm, bool(each.rig), each.bearing) for each in model.speeds[1:3]] == [
+        (1200, True, "ER-12K"),
+        (key, False, None),
+    ]
+
+
+def test_the_same_samples_at_another_speed_are_not_new_to_a_model():
+    found = [recording("normal"), recording("ball", 1)]
+    again = [replace(each, capture=replace(each.capture, rpm=1790)) for each in found]
+    plan = plan_training([Outline.of(each) for each in again], TrainingOptions())
+    speed = training.train_speed(again, 1790, plan, active=NamedVersion("m", 4, train(found)))
+    assert "version 4 was trained on all" in speed.report.comparison.note

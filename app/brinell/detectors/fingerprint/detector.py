@@ -61,8 +61,10 @@ def remembered_bearing(
 ) -> str | None:
     """That of the model's machine, if the user or the capture says that this is that machine."""
     found = report.section
-    known_to = found.model if isinstance(found, Fingerprint) and found.familiar else None
-    return next((each.model.bearing for each in models if named or each.name == known_to), None)
+    if isinstance(found, Fingerprint) and (named or found.familiar):
+        speed = next(each for each in models if each.name == found.model).model.nearest(found.rpm)
+        return speed.bearing if speed else None
+    return models[0].model.bearing if named and models else None
 
 
 def is_alike_throughout(report: Report) -> bool:

@@ -11,7 +11,7 @@ from brinell.detectors.fingerprint.recipes import Recipe
 from brinell.detectors.fingerprint.windows import window_spectra
 from brinell.dsp.arrays import Array
 from brinell.learning.tuning import FOLDS, Problem, Progress, stretches, thinned
-from brinell.recordings.capture import Recording
+from brinell.recordings.capture import Recording, waveform_digest
 
 MAX_WINDOWS = 4000
 """For each speed. More are thinned evenly, since an SVM's cost grows with their square."""
@@ -30,6 +30,7 @@ class Examples:
     """Which recording each window is from, in order of time."""
     bearings: Array
     digests: Array
+    """Of the capture, and of its waveform."""
     calibrated: bool
     shuffle_seed: int | None = None
     """Set only to reproduce the papers, whose folds mix neighbouring windows."""
@@ -48,12 +49,13 @@ class Examples:
             label = spellings.setdefault(label_key(recording.label), recording.label)
             source = index if len(windows) >= _OWN_SEQUENCE else label
             sequence = sequences.setdefault(source, len(sequences))
-            note = (label, sequence, recording.bearing_id or "", recording.capture.digest())
+            digests = recording.capture.digest(), waveform_digest(recording.capture.samples[0])
+            note = (label, sequence, recording.bearing_id or "", digests)
             spectra.append(windows)
             notes += [note] * len(windows)
             calibrated &= recording.capture.calibrated
-        labels, numbers, bearings, digests = map(np.array, zip(*notes, strict=True))
-        whole = cls(np.concatenate(spectra), labels, numbers, bearings, digests, calibrated)
+        labels, numbers, bearings, both = map(np.array, zip(*notes, strict=True))
+        whole = cls(np.concatenate(spectra), labels, numbers, bearings, both, calibrated)
         return whole[thinned(labels, MAX_WINDOWS)].detached()
 
     def __len__(self) -> int:

@@ -51,6 +51,8 @@ class SpeedModel:
     rig: str | None = None
     """The machine that was recorded, in words."""
     simulated: bool = False
+    bearing: str | None = None
+    """That machine's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +60,17 @@ class Model:
     sample_rate_hz: float
     channels: int
     speeds: tuple[SpeedModel, ...]
-    bearing: str | None = None
-    """That of its machine."""
 
     @property
     def rig(self) -> str | None:
         """Only if every speed is from it."""
         first, *others = {speed.rig for speed in self.speeds}
+        return None if others else first
+
+    @property
+    def bearing(self) -> str | None:
+        """Likewise."""
+        first, *others = {speed.bearing for speed in self.speeds}
         return None if others else first
 
     @property

@@ -27,6 +27,7 @@ class _Speed(Schema):
     report: SpeedReport
     rig: Text | None = None
     simulated: bool = False
+    bearing: str | None = Field(default=None, max_length=2000)
 
     @model_validator(mode="after")
     def _labels_agree(self) -> Self:
@@ -39,7 +40,6 @@ class _Fingerprint(Schema):
     kind: Literal["fingerprint"] = "fingerprint"
     sample_rate_hz: float = Field(ge=WIDEBAND_RATE_HZ, le=51200)
     channels: int = Field(ge=1, le=MAX_CHANNELS)
-    bearing: str | None = Field(default=None, max_length=2000)
     rig: Text | None = None
     simulated: bool = False
     """Format 1 has these two for all speeds at once."""
@@ -65,6 +65,7 @@ def dump_model(model: Model) -> bytes:
                 report=speed.report,
                 rig=speed.rig,
                 simulated=speed.simulated,
+                bearing=speed.bearing,
             )
         )
     return pack(_Fingerprint(**(vars(model) | {"speeds": speeds})), tensors)
@@ -92,9 +93,10 @@ def load_model(data: bytes) -> Model:
                 report=speed.report,
                 rig=speed.rig or manifest.rig,
                 simulated=speed.simulated or manifest.simulated,
+                bearing=speed.bearing,
             )
         )
-    return Model(manifest.sample_rate_hz, manifest.channels, tuple(speeds), manifest.bearing)
+    return Model(manifest.sample_rate_hz, manifest.channels, tuple(speeds))
 
 
 def _familiarity(tensors: Tensors, prefix: str, width: int, classes: int) -> Familiarity:

@@ -42,7 +42,7 @@ class TrainingOptions(Schema):
     healthy_labels: list[Text] = Field(default=list(ALWAYS_HEALTHY), max_length=MAX_LABELS)
     """`normal` and `healthy` always are. An empty list allows data with no healthy class."""
     sample_rate_hz: float | None = Field(default=None, ge=WIDEBAND_RATE_HZ, le=51200)
-    """The model's rate. By default, the data's lowest, and at most 12,800 Hz."""
+    """The model's rate. By default, that of most recordings, and at most 12,800 Hz."""
     bearing: Bearing | None = None
     """The machine's, for the bearing detector. By default, the one that the recordings state."""
 
@@ -160,9 +160,12 @@ def _tasks(
     if options.rpm is None:
         return [SpeedTask(rpm=rpm, members=each) for rpm, each in grouped(rpms, classes).items()]
     if kept:  # It learns from just the recordings that it will serve.
-        trained = {speed.rpm for speed in kept.speeds}
-        rpm = serving(trained, options.rpm) or options.rpm
-        members = [n for n, each in enumerate(rpms) if serving(trained | {rpm}, each) == rpm]
+        trained, rpm = {speed.rpm for speed in kept.speeds}, options.rpm
+        replaced = serving(trained, rpm)
+        others = trained - {replaced or 0}
+        members = [n for n, each in enumerate(rpms) if serving(others | {rpm}, each) == rpm]
+        if replaced and all(serving(trained, rpms[member]) == replaced for member in members):
+            rpm = replaced
     else:
         groups = grouped(rpms, classes)
         members = groups.get(rpm := serving(groups, options.rpm) or options.rpm, [])
@@ -176,7 +179,7 @@ def _tasks(
 
 
 def _common_rate(outlines: Sequence[Outline]) -> float:
-    """The lowest, unless that would cost the other recordings part of their band."""
+    """That of most recordings, provided that the rest hold its whole band."""
     rates = sorted(min(outline.sample_rate_hz, MAX_RATE_HZ) for outline in outlines)
     if slow := [rate for rate in rates if rate < lowest_rate_hz(rates[-1])]:
         raise InvalidInputError(
@@ -184,7 +187,7 @@ def _common_rate(outlines: Sequence[Outline]) -> float:
             f"too low beside the others; remove those, or give sample_rate_hz {rates[0]:g} "
             "(--sample-rate) to train the whole model at that rate"
         )
-    return rates[0]
+    return rates[(len(rates) - 1) // 2]
 
 
 def _windows(outlines: Sequence[Outline], rate: float) -> Counter[str]:

@@ -61,6 +61,8 @@ class SpeedReport(Schema):
     """False for a speed that was carried over; null in a model of format 1."""
     carried_from: int | None = None
     """The version in which such a speed was trained, and to which its scores belong."""
+    notes: list[str] = []
+    """Of a retune: what it replaced, and what it no longer knows."""
     recipe: str
     modes: int
     optimizer: str

@@ -114,25 +114,37 @@ def train_speed(
         healthy_labels=tuple(filter(options.is_healthy, classifier.labels)),
         trained_on=tuple(np.unique(examples.digests).tolist()),
         report=report,
+        bearing=plan.bearing,
     )
 
 
 def assemble(plan: Plan, speeds: Iterable[SpeedModel], base: NamedVersion | None = None) -> Model:
     """Put trained speeds together; a retune of one speed keeps the others of ``base``."""
-    speeds, bearing = list(speeds), plan.bearing
+    speeds = list(speeds)
     if base and plan.options.rpm is not None:
-        model, bearing = base.model, bearing or base.model.bearing
+        model = base.model
         if (model.sample_rate_hz, model.channels) != (plan.sample_rate_hz, plan.channels):
             raise ConflictError("a version with another rate or channel count became active")
-        replaced = model.nearest(speeds[0].rpm)
+        if replaced := model.nearest(speeds[0].rpm):
+            speeds = [_in_place_of(speeds[0], replaced, base.version)]
         speeds += [_carried(kept, base.version) for kept in model.speeds if kept is not replaced]
     speeds.sort(key=lambda speed: speed.rpm)
-    return Model(plan.sample_rate_hz, plan.channels, tuple(speeds), bearing)
+    return Model(plan.sample_rate_hz, plan.channels, tuple(speeds))
+
+
+def _in_place_of(new: SpeedModel, old: SpeedModel, version: int) -> SpeedModel:
+    """It keeps the old one's bearing, unless that was a laboratory's."""
+    notes = [f"It replaces {old.rpm:g} rpm of version {version}."]
+    known = set(map(label_key, new.classifier.labels))
+    if lost := [label for label in old.classifier.labels if label_key(label) not in known]:
+        notes.append(f"It no longer knows {', '.join(lost)}, which these recordings lack.")
+    bearing = new.bearing or (None if old.rig else old.bearing)
+    return replace(new, bearing=bearing, report=new.report.replace(notes=notes))
 
 
 def _carried(speed: SpeedModel, version: int) -> SpeedModel:
     source = speed.report.carried_from or version
-    report = speed.report.replace(retrained=False, carried_from=source, comparison=None)
+    report = speed.report.replace(retrained=False, carried_from=source, comparison=None, notes=[])
     return replace(speed, report=report)
 
 
@@ -160,7 +172,7 @@ def _compare(
     if not speed or (model.sample_rate_hz, model.channels) != (plan.sample_rate_hz, plan.channels):
         note = f"Not compared: {title} has another speed, rate or channel count."
         return Comparison(version=version, note=note)
-    fresh = ~np.isin(scored.digests, speed.trained_on)
+    fresh = ~np.isin(scored.digests, speed.trained_on).any(axis=1)
     if not fresh.any():
         note = f"Not compared: {title} was trained on all of these recordings."
         return Comparison(version=version, note=note)

@@ -1,6 +1,7 @@
 """Listing, publishing, activating, exporting and deleting model versions."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from statistics import fmean
@@ -15,7 +16,7 @@ from brinell.errors import ConflictError, NotFoundError, quote
 from brinell.learning.model_file import shipped_file
 from brinell.schema import Schema
 from brinell.service.models.registry import SHIPPED, ShippedRegistry
-from brinell.store import models, points
+from brinell.store import models, points, trainings
 from brinell.store.database import Database
 
 Source = Literal["shipped", "trained", "imported"]
@@ -195,6 +196,11 @@ def publish(
 
 def import_version(database: Database, name: str, file: bytes, *, activate: bool) -> Version:
     model = load_model(file)
+    # Its reports may name versions of the model that it came from.
+    own = {"carried_from": None, "comparison": None, "notes": []}
+    model = replace(
+        model, speeds=tuple(replace(s, report=s.report.replace(**own)) for s in model.speeds)
+    )
     with database.write(subject(name)) as connection:
         version = publish(connection, name, model, "imported", activate=activate)
     return next(each for each in get_model(database, name).versions if each.version == version)
@@ -221,6 +227,10 @@ def delete(database: Database, name: str, version: int | None = None) -> None:
             raise ConflictError(f"version 1 of {quote(name)} is shipped and cannot be deleted")
         if version and version == _active_version(connection, name):
             raise ConflictError(f"version {version} is active; activate another first")
+        if version and (later := models.waiting_retune(connection, name, based_on=version)):
+            raise ConflictError(f"version {later} holds this one's speeds; delete that first")
+        if version is None and any(each.model == name for each in trainings.unfinished(connection)):
+            raise ConflictError("a training of this model is unfinished; cancel that first")
         if not models.delete(connection, name, version):
             raise NotFoundError(f"there is no such version of model {quote(name)}")
         if version is None:

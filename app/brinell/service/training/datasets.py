@@ -2,13 +2,15 @@
 
 from datetime import datetime
 from itertools import groupby
+from typing import Annotated
 
 import sqlalchemy as sa
-from pydantic import Field
+from pydantic import Field, PlainSerializer
 
 from brinell.analysis.quality import check_quality
 from brinell.detectors.fingerprint.labels import label_key
 from brinell.errors import ConflictError, InvalidInputError, NotFoundError, quote
+from brinell.mechanics.bearings import Bearing, bearing_text
 from brinell.recordings.capture import MIN_RPM, Recording, waveform_digest
 from brinell.schema import Schema, Text
 from brinell.store import recordings, trainings
@@ -46,6 +48,7 @@ class Relabelling(Schema):
 
     label: Text = Field(default_factory=str)
     bearing_id: Text | None = None
+    bearing: Annotated[Bearing, PlainSerializer(bearing_text)] | None = None
 
 
 def subject(dataset: str) -> str:
@@ -97,6 +100,16 @@ def relabel(
         if values := changes.model_dump(exclude_unset=True):
             recordings.annotate(connection, identifier, **values)
         return RecordingInfo(**recordings.outlines(connection, id=identifier)[0]._mapping)
+
+
+def check_consistent(connection: sa.Connection, dataset: str) -> None:
+    """Release 0.1.0 stored the same samples under two labels."""
+    labels: dict[str, str] = {}
+    for identifier, waveform, label in recordings.waveforms(connection, dataset):
+        if labels.setdefault(waveform, label_key(label)) != label_key(label):
+            raise ConflictError(
+                f"recording {identifier} has an earlier one's samples under another label; relabel it"
+            )
 
 
 def _check_unused(connection: sa.Connection, dataset: str) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from brinell.detectors.fingerprint.plan import Outline, Plan, TrainingOptions, plan_training
-from brinell.errors import ConflictError, NotFoundError, UnavailableError, quote
+from brinell.errors import ConflictError, InvalidInputError, NotFoundError, UnavailableError, quote
 from brinell.mechanics.bearings import resolve
 from brinell.schema import Name, Schema
 from brinell.service.models import versions
@@ -64,10 +64,16 @@ def row_of(connection: sa.Connection, identifier: str) -> Row:
 
 
 def plan_for(connection: sa.Connection, spec: TrainingSpec, outlines: Sequence[Outline]) -> Plan:
-    if spec.bearing:
-        resolve(spec.bearing, bearings.load(connection))
     base = versions.base_of_retune(connection, spec.model)
-    return plan_training(outlines, spec.options(), base.model if base else None)
+    plan = plan_training(outlines, spec.options(), base.model if base else None)
+    try:
+        if plan.bearing:
+            resolve(plan.bearing, bearings.load(connection))
+    except InvalidInputError:
+        if spec.bearing:
+            raise
+        return plan.replace(bearing=None)  # The recordings' is then only a note.
+    return plan
 
 
 def request(database: Database, asked: TrainingRequest) -> Training:
@@ -76,6 +82,7 @@ def request(database: Database, asked: TrainingRequest) -> Training:
         if len(trainings.unfinished(connection)) >= MAX_UNFINISHED:
             raise UnavailableError(f"{MAX_UNFINISHED} trainings are waiting already")
         stored = datasets.recordings_in(connection, asked.dataset)
+        datasets.check_consistent(connection, asked.dataset)
         outlines = [Outline(*(getattr(each, name) for name in Outline._fields)) for each in stored]
         plan = plan_for(connection, asked, outlines)
         trainings.add(

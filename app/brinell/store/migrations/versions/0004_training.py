@@ -34,5 +34,5 @@ def upgrade() -> None:
         sa.text("SELECT id, length FROM recordings")
     ).all():
         samples = np.frombuffer(connection.execute(head, {"id": identifier}).scalar_one(), "<f4")
-        waveform = hashlib.sha256((np.diff(samples[:length]) > 0).tobytes()).hexdigest()[:32]
+        waveform = hashlib.sha256(np.diff(np.diff(samples[:length]) > 0).tobytes()).hexdigest()[:32]
         connection.execute(update, {"id": identifier, "waveform": waveform})
