@@ -7,6 +7,7 @@ import h5py
 import hdf5storage
 import nptdms
 import numpy as np
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -147,6 +148,17 @@ RIGHT = {
     **{f"a counter of {bits} bits": (lambda _, bits=bits: csv("micros,a_g", (MICROS - 9000) % 2**bits, X), {}) for bits in (16, 32)},
     "clock columns": (lambda _: csv("", CLOCK // 3_600_000_000, CLOCK // 60_000_000 % 60, CLOCK // 10**6 % 60, CLOCK % 10**6, X), {"unit": "g"}),
     "columns that were not asked for": (lambda _: csv("temperature,drive_freq,packet,a (g),note\nfs=12800", 20 + T**2 * 9 + (T > 0.3), 50 + 0 * T, np.arange(len(X)) % 77, X, ["x"] * len(X)), {"channel": "a"}),
+    "constant columns": (lambda _: csv("machine,load,state,time,a (g)", 1 + 0 * T, 2 + 0 * T, 0 * T, T, X), {"channel": "a"}),
+    "an uptime that jumps": (lambda _: csv("time,uptime,a (g)", T, T + 5 * (T > 0.1), X), {}),
+    "a footer of numbers": (lambda _: csv("time,a (g)", T, X) + b"Samples,8192\nMax,9\n", {}),
+    "a direction that looks like volts": (lambda _: csv("Unit: g\ntime (s),Motor DE V", T, X), {}),
+    "milli-g": (lambda _: csv("t,a (milli-g)", T, X * 1000), {}),
+    "numbers as names": (lambda _: csv("t,1,2", T, X, Y), {"channel": "2", "unit": "g"}),
+    "a data frame's own names": (lambda _: csv(",0", range(len(X)), X), {"sample_rate_hz": RATE, "unit": "g"}),
+    "a shaft's rate nearer than the file's": (lambda _: mat(sr=RATE, b={"x": X, "rate": 1800}), {"unit": "g"}),
+    "a shaft's rate at a point": (lambda _: mat(x=X, rate=1800), {"point": {"unit": "g", "sample_rate_hz": RATE}}),
+    "UFF in Latin-1": (lambda p: uff(p, label="m/s2").replace(b"m/s2", b"m/s\xb2"), {}),
+    "Parquet of two recordings": (lambda _: parquet({"file_id": np.repeat([1, 2], len(X)), "a_g": np.r_[Y, X]}, {"fs": "12800"}), {"channel": "2/a_g"}),
     "LVM with no time column": (lambda _: lvm(x_column=False), {"channel": "drive"}),
     "LVM in segments": (lambda _: lvm((0, 0.32), point=","), {"channel": "drive"}),
     "LVM with both": (lambda _: lvm((0, 0.32), x_column=False), {"channel": "drive"}),
@@ -175,6 +187,14 @@ def test_the_level_and_the_rate_are_right(kind, tmp_path):
         (lambda _: wav(X, "FLOAT"), "states no unit"),
         (lambda _: csv("t,a (0.01 m/s2)", T, SI * 100), "not understood"),
         (lambda _: csv("t,a\ns,V", T, X), "is in 'V'"),
+        (lambda _: csv("t,Accel 100 mV/g", T, X), "states no unit"),
+        (lambda _: csv("t,raw 16 g", T, COUNTS), "states no unit"),
+        (lambda _: csv("Unit: g\nScale factor: 0.0003\nt,a", T, COUNTS), "was not applied"),
+        (
+            lambda _: mat(s={"a": COUNTS * 1.0, "unit": "g", "scale": 3e-4, "fs": RATE}),
+            "not applied",
+        ),
+        (lambda _: parquet({"t": T, "a_g": COUNTS}, {"scale": "3e-4"}), "was not applied"),
         (lambda _: hdf5(COUNTS, units="g", gain=3000), "'gain = 3000', which was not applied"),
     ],
 )
@@ -190,7 +210,29 @@ def test_no_unit_is_guessed(write, note, tmp_path):
     [(X, "g", "g"), (X, "m/s2", "m/s2"), (COUNTS, "mg", "mg"), (COUNTS, "g", "unknown")],
 )
 def test_at_a_point_its_unit_applies_where_it_can_be_true(values, point, unit):
-    assert read(tdms(values), point={"unit": point, "scale": 1}).fields["unit"] == unit
+    for content in (tdms(values), csv("t,a", T, values)):
+        assert read(content, point={"unit": point, "scale": 1}).fields["unit"] == unit
+
+
+def test_a_rounded_step_yields_to_a_rate_that_fits_it():
+    head, times = "Delta_X,0.000020\nUnit: g", (T / 4).round(6)
+    assert read(csv(f"{head}\nt,a", times, X))[1::2] == ({"sample_rate_hz": 51200, "unit": "g"}, ())
+    alone = csv(f"{head}\na", X)
+    assert read(alone, point={"sample_rate_hz": 51200}).fields["sample_rate_hz"] == 51200
+    for point in (None, {"sample_rate_hz": RATE}):
+        assert "50000 Hz, but the file rounds" in read(alone, point=point).notes[0]
+
+
+def test_a_stated_unit_beats_a_name_and_says_so():
+    _, fields, _, (note,) = read(csv("Unit: m/s2\nt,a (g)", T, SI))
+    assert (fields["unit"], "the name says 'g'" in note) == ("m/s2", True)
+
+
+def with_errors(values):
+    book = openpyxl.Workbook()
+    for value in ["fs=12800", "a (g)", *values[:90], "#N/A", *values[91:]]:
+        book.active.append([value])
+    return in_memory(book.save)
 
 
 def without_lines(content, first, last):
@@ -212,6 +254,13 @@ def without_lines(content, first, last):
             lambda _: csv("t,axis,a", T.repeat(2), ["x", "y"] * len(X), np.c_[X, Y].ravel()),
             "take turns",
         ),
+        (lambda _: csv("t,sensor,a", T.repeat(2), [1, 2] * len(X), np.c_[X, Y].ravel()), "turns"),
+        (lambda _: csv("angle,a", T * 30, X), "rate is missing"),
+        (lambda _: csv("time (s),a", T * 256, X), "states 50 Hz, which is outside"),
+        (lambda _: csv("t,a", [*T[:9], "ERROR", *T[10:]], [*X[:9], "ERROR", *X[10:]]), "a gap"),
+        (lambda _: with_errors(X), "gap: sample 91"),
+        (lambda _: hdf5(np.r_[X[:9], -9, X], _FillValue=-9.0), "gap: sample 10"),
+        (lambda _: mat(velocity=X, unit="g", fs=RATE), "not an acceleration"),
         (lambda _: parquet({"t": T, "a": [*X[:9], None, *X[10:]]}), "gap: sample 10"),
     ],
 )
@@ -237,6 +286,14 @@ def test_what_cannot_be_read_rightly_is_refused(write, cause, tmp_path):
             {"sample_rate_hz": "20000"},
             "given 20000 Hz, but the file's own is 12800",
         ),
+        (csv("t,a\n#DIV/0!,0.1", T, X), {}, "the first 1 could not"),
+        (csv("t,a\nx@!k", T, X), {}, "the first 1 could not"),
+        (csv("t,a", T, X) + b"ERROR,ERROR\n", {}, "the last 1 could not"),
+        (csv("t,a", T, X) + b"x@!k\n", {}, "the last 1 could not"),
+        (csv("t,a", T, [f"{value:e}" for value in X])[:-5], {}, "the last 1 could not"),
+        (csv("8192\n12800", X), {"sample_rate_hz": RATE}, "the first 2 could not"),
+        (mat(x=X, rate=1800), {}, "could be the shaft's"),
+        (csv("t,a (m/s2)", T, SI), {"scale": 2}, "given g, but the file says 'm/s2'"),
         (csv("t,a (m/s2)", T, SI), {}, "given g, but the file says 'm/s2'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -252,7 +309,7 @@ def test_a_rate_within_one_percent_needs_no_word():
 
 def test_a_channel_is_named_alike_in_both_kinds_of_mat_file(tmp_path):
     new, old = (
-        [(c.name, c.unit) for c in read_channels(structs(p))] for p in (tmp_path / "a", None)
+        [(c.name, c.common_unit) for c in read_channels(structs(p))] for p in (tmp_path / "a", None)
     )
     assert new == old == [("ch.1.data", "m/s^2"), ("ch.2.data", "mg")]
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,20 @@ from brinell.recordings.units import SECONDS, spell_unit
 _TIME = re.compile(r"(?i)^(t|x_value|zeit.*|temps|tiempo)$|time|^date")
 _INDEX = re.compile(r"(?i)^(index|idx|i|n|no|nr|#|row|sample[ _]?(no|nr|number|index|#))\.?$")
 _FREQUENCY = re.compile(r"(?i)^(f|hz|cpm|orders?)$|freq")
+_ASIDE = re.compile(r"(?i)(up|run|life)[ _]?time")
+_CLOCK_PARTS = [
+    re.compile(rf"(?i)(?:.*[ _])?(?:{names})|")
+    for names in (
+        "hh?|hrs?|hours?|stunden?",
+        "mm?|min(?:ute)?[sn]?",
+        "ss?|se[ck](?:[ou]nde?)?[sn]?",
+    )
+]
+SOURCE = re.compile(
+    r"(?i)(tag|channel|sensor|signal|axis|point|file|recording|capture|run)"
+    r"[ _]?(name|id|path)?|name"
+)
+"""The name of a column that says whose each row is."""
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WRAPS = np.array([60, 3600, 86400, *(2.0**n for n in range(4, 65)), *(10.0**n for n in range(13))])
 """At which counters and clocks begin again."""
@@ -36,16 +50,19 @@ def with_axes(columns: list[Channel]) -> list[Channel]:
     readings = {
         n: _read_axis(each, is_first=n == 0) for n, each in enumerate(columns) if _is_axis(each)
     }
+    mixed = next(filter(None, map(_mixes_signals, columns)), None)
     marked = []
     for index, column in enumerate(columns):
         if index in readings:
             marked.append(replace(column, is_axis=True))
             continue
-        own = [axis for axis in readings if len(columns[axis].values) >= len(column.values)]
+        lengths = range(len(column.values), len(column.values) + 1 if column.rates_hz else 2**62)
+        own = [axis for axis in readings if len(columns[axis].values) in lengths]
         own.sort(
             key=lambda axis: (
                 len(columns[axis].values) != len(column.values),
                 readings[axis] == _Reading(),
+                bool(_ASIDE.search(columns[axis].name)),
                 axis > index,
                 abs(axis - index),
             )
@@ -54,12 +71,29 @@ def with_axes(columns: list[Channel]) -> list[Channel]:
         if own and not rate and _looks_like_a_spectrum(column.values):
             refusal = refusal or f"{SPECTRUM}: no value is below zero"
         rates = (*column.rates_hz, rate) if rate else column.rates_hz
-        marked.append(replace(column, rates_hz=rates, refusal=column.refusal or refusal))
+        marked.append(replace(column, rates_hz=rates, refusal=column.refusal or mixed or refusal))
     return marked
 
 
 def names_an_axis(name: str) -> bool:
     return bool(_TIME.search(name) or _INDEX.match(name) or spell_unit(name) in SECONDS)
+
+
+def _mixes_signals(column: Channel) -> str | None:
+    if not SOURCE.fullmatch(column.bare_name):
+        return None
+    return taking_turns(column.values[:256].tolist())
+
+
+def taking_turns(sources: list[Any]) -> str | None:
+    """Why rows from these cannot be read as one signal, which would also multiply the rate."""
+    period = len(set(sources))
+    if 1 < period <= len(sources) // 4 and sources[period:] == sources[:-period]:
+        return (
+            f"the rows take turns between {quote(sources[0])} and other channels; save one column "
+            "for each channel, or one channel alone"
+        )
+    return None
 
 
 def _with_clocks(columns: list[Channel]) -> list[Channel]:
@@ -69,12 +103,13 @@ def _with_clocks(columns: list[Channel]) -> list[Channel]:
         parts = columns[first : first + 3]
         if any(each.is_axis for each in parts) or not all(map(_ticks, parts, (24, 60, 61))):
             continue
-        if len({len(each.values) for each in parts}) > 1:
+        names = map(re.Pattern.fullmatch, _CLOCK_PARTS, (each.bare_name for each in parts))
+        if not all(names) or len({len(each.values) for each in parts}) > 1:
             continue
         hours, minutes, seconds = (each.values.astype(float) for each in parts)
         times = 3600 * hours + 60 * minutes + seconds
         fraction = columns[first + 3] if first + 3 < len(columns) else None
-        if fraction and len(fraction.values) == len(times) and _is_axis(fraction):
+        if fraction and len(fraction.values) == len(times) and _is_a_fraction(fraction):
             top = np.nanmax(fraction.values)
             times += fraction.values * (
                 _seconds_of(fraction) or 1e-3 ** (1 + (top >= 1e3) + (top >= 1e6))
@@ -83,6 +118,11 @@ def _with_clocks(columns: list[Channel]) -> list[Channel]:
         for place, part in enumerate(parts, start=first):
             columns[place] = replace(part, values=times, unit="s", is_axis=True)
     return columns
+
+
+def _is_a_fraction(column: Channel) -> bool:
+    counts = not (column.values[:_HEAD] % 1).any()
+    return _is_axis(column) and (counts or (_seconds_of(column) or 1) < 1)
 
 
 def _ticks(column: Channel, limit: int) -> bool:
@@ -106,7 +146,8 @@ def _is_axis(column: Channel) -> bool:
 
 def _seconds_of(axis: Channel) -> float | None:
     """From a unit, or from a name such as ``micros``, ``time_in_milliseconds`` or ``TimeMs``."""
-    words = [own_unit(axis) or "", axis.bare_name, *reversed(_WORDS.findall(axis.bare_name))]
+    unit = (own_unit(axis) or "").split(" since ")[0]  # as the CF conventions write a time
+    words = [unit, axis.bare_name, *reversed(_WORDS.findall(axis.bare_name))]
     return next((SECONDS[unit] for unit in map(spell_unit, words) if unit in SECONDS), None)
 
 
@@ -142,11 +183,14 @@ def _read_axis(axis: Channel, *, is_first: bool) -> _Reading:
 
     span, seconds = steps.sum(), _seconds_of(axis)
     counts = seconds is None and (steps == 1).all()
-    has_odd_unit = seconds is None and re.search(r"[(\[].+[)\]]", axis.name)
+    may_be_a_time = names_an_axis(name) or name.lower() in ("", "x", "0")
+    has_odd_unit = seconds is None and (re.search(r"[(\[].+[)\]]", axis.name) or not may_be_a_time)
     if span <= 0 or counts or has_odd_unit or _INDEX.match(name):
         return _Reading()
     rate, doubt = float(len(steps) / (span * (seconds or 1))), np.ptp(steps) / span
-    return _Reading(roundest(rate, doubt) if rate >= 100 and doubt < 0.005 else None)
+    return _Reading(
+        roundest(rate, doubt) if rate >= (1 if seconds else 100) and doubt < 0.005 else None
+    )
 
 
 def _flaw(steps: Array, title: str) -> str | None:

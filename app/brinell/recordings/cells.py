@@ -17,13 +17,15 @@ _MAX_CELLS = 2**23
 FORMATS = "text or CSV, LVM, xlsx, Parquet, WAV, MAT, HDF5, NPY, NPZ, TDMS or UFF"
 
 
-def decoded(data: bytes) -> tuple[str, str]:
+def decoded(data: bytes, formats: str = FORMATS) -> tuple[str, str]:
     """A file's text, and its encoding."""
     from ftfy import guess_bytes
 
     text, encoding = guess_bytes(data)
     if "\0" in text:
-        raise InvalidInputError(f"this is not a kind of file that Brinell reads: {FORMATS}")
+        raise InvalidInputError(
+            f"this holds NUL bytes, and is not a kind of file that Brinell reads: {formats}"
+        )
     return text, encoding
 
 
@@ -51,16 +53,21 @@ def workbook_sheets(data: bytes) -> dict[str, list[list[Any]]]:
     """The rows of each sheet that has any."""
     from python_calamine import CalamineWorkbook
 
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as archive,
+        zipfile.ZipFile(copy := io.BytesIO(), "w") as out,
+    ):
         for name in archive_names(data):
+            # An error such as #N/A is made a text, or else it would be read as an empty cell.
+            out.writestr(name, content := archive.read(name).replace(b' t="e"', b' t="str"'))
             # Reading also proves the stated size. A sheet is held as a full rectangle, so that one
             # far-off cell could claim gigabytes.
-            places = re.findall(rb' r=["\']([A-Z]{1,3})(\d{1,9})["\']', archive.read(name))
+            places = re.findall(rb' r=["\']([A-Z]{1,3})(\d{1,9})["\']', content)
             letters = max({column for column, _ in places}, key=lambda c: (len(c), c), default=b"")
             width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
             if width * max((int(row) for _, row in places), default=0) > _MAX_CELLS:
                 raise TooLargeError(f"a sheet may span {_MAX_CELLS} cells")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(copy.getvalue()))
     sheets = {
         name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in book.sheet_names

@@ -1,7 +1,9 @@
 """A file's channels, each with what the file says of it. ``acquisition.py`` weighs that."""
 
+import math
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from brinell.dsp.arrays import Array
 from brinell.errors import TooLargeError
@@ -13,7 +15,17 @@ MAX_COLUMNS = 1024
 MIN_LENGTH = 8
 """Anything shorter is a setting, not a signal."""
 SPECTRUM = "it is a spectrum, not a waveform"
+CUT_SHORT = "The file is cut short, and what is left of it was read."
 _TITLE_LENGTH = 60
+
+
+class Hint(NamedTuple):
+    """A rate that yields to any other within its bounds, and is taken only with a note."""
+
+    rate_hz: float
+    doubt: str
+    low_hz: float = 0
+    high_hz: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +36,11 @@ class Channel:
     """Its place in the file as a person sees it, from 1."""
     rates_hz: tuple[float, ...] = ()
     """Each that a setting or a time column gives."""
+    hint: Hint | None = None
     unit: str | None = None
-    """As the file spells it, apart from the name."""
+    """As the file spells it for this channel, apart from the name."""
+    common_unit: str | None = None
+    """As it does for the whole file, or for a group of channels."""
     quantity: str | None = None
     """Where the file says that it is no acceleration."""
     unapplied: str | None = None

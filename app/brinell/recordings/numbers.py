@@ -22,10 +22,13 @@ _NUMBER = {
 _MATCHERS = {point: re.compile(pattern).match for point, pattern in _NUMBER.items()}
 _PLAIN = {point: {**dict.fromkeys(_GROUPS[point], ""), point: ".", _MINUS: "-"} for point in POINTS}
 SAMPLE_LIKE = (
-    rf"(?i)^(?:[-+{_MINUS}]?[.,]?[0-9]|[-+]?(?:nan|inf|#[a-z/0]+[!?a]|n/?a|null|none|over\w*)$)"
+    rf"(?i)^(?:[-+{_MINUS}]?[.,]?[0-9]|[-+]?(?:nan|inf|#[a-z/0]+[!?a]|n/?a|null|none|over\w*"
+    r"|(?-i:ERR(?:OR)?))$)"
 )
 """A cell that is a sample or was meant as one; unless it is a date, or a number and a word."""
 REMARK = r"^[0-9]+[-/.][0-9]+[-/.][0-9]+$|[0-9][ _]+[^\W0-9]"
+GARBLED = r"[@!?$&{}~\ufffd\x00-\x08]"
+"""What noise on a line leaves, and neither a title nor a footer has."""
 
 
 class Quantity(NamedTuple):

@@ -6,8 +6,8 @@ import difflib
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import islice, tee
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -76,7 +76,7 @@ def read_table(
     with reading("table"):
         for candidate in _readings(data):
             rows = enumerate(candidate, start=1)
-            for _, cells in islice(rows, _TITLE_ROWS):
+            for _, cells in _titles(rows):
                 names = [column_name(cell) for cell in cells]
                 names = [
                     name if aliases.get(name, name) in names else aliases[name] for name in names
@@ -90,10 +90,16 @@ def read_table(
     raise InvalidInputError(f"no row names the columns {', '.join(sorted(required))}")
 
 
+def _titles(rows: Iterator[tuple[int, list[Any]]]) -> Iterator[tuple[int, list[Any]]]:
+    with suppress(csv.Error):  # The separator may be the wrong one.
+        yield from islice(rows, _TITLE_ROWS)
+
+
 def refuse_near_misses(unknown: Iterable[str], absent: set[str]) -> None:
     """A column called "units" would be passed over as a note, and the unit left unknown."""
     for name in unknown:
-        if meant := difflib.get_close_matches(name[:60], absent, 1, 0.65):
+        alike = difflib.get_close_matches(name[:60], absent, 1, 0.8)
+        if meant := alike or sorted(each for each in absent if each.startswith(f"{name}_")):
             raise InvalidInputError(
                 f"the column {quote(name)} looks like {meant[0]}; rename it to that, or to "
                 "something else if it is only a note"
@@ -105,10 +111,25 @@ def _readings(data: bytes) -> Iterator[Iterable[list[Any]]]:
     if data.startswith(b"PK\x03\x04"):
         yield from workbook_sheets(data).values()
         return
-    encoding = decoded(data := data.removeprefix(codecs.BOM_UTF8))[1]
+    encoding = decoded(data := data.removeprefix(codecs.BOM_UTF8), "CSV or xlsx")[1]
     for separator in SEPARATORS:
         text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-        yield csv.reader(text, delimiter=separator, skipinitialspace=True)
+        yield _rows(text, separator)
+
+
+def _rows(text: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """A cell may span lines, but only if its quote is closed where a cell ends."""
+    lines, copy = tee(text)
+    rows, done = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    for row in rows:
+        taken = list(islice(copy, rows.line_num - done))
+        if len(taken) > 1 or (row and row[-1].endswith("\n")):
+            try:
+                next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+            except csv.Error:
+                raise csv.Error(f"a quote opens on line {done + 1} and is not closed") from None
+        done = rows.line_num
+        yield row
 
 
 def _body(

@@ -12,6 +12,8 @@ _PER_SECOND = re.compile(
 )
 _BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
 _LAST_WORD = re.compile(r"(?i)(?:\s*/\s*|_| in | )(m?g|m?v|volts?|counts|[mun]?s|hz)$")
+_NO_UNIT = re.compile(r"(?i:(?:\b|\d)(?:m?v|counts?|lsb|pc)\s*/\s*|\b\d+ )m?g$| G$")
+"""A sensor's sensitivity or range, or a bearing's letter."""
 _WITH_A_FACTOR = re.compile(r"(?i)^[x\u00d7*]?\s*\d.*[ *\u00b7\d](m?g|\w{1,2}/s\S*)$")
 
 ACCELERATIONS = {
@@ -26,6 +28,7 @@ ACCELERATIONS = {
     "ft/s2": ("m/s2", 0.3048),
 }
 """Each as a unit of a request, and the factor to that."""
+_SPELLINGS = {"gs": "g", "g's": "g", "gn": "g", "millig": "mg", "microg": "ug", "gal": "cm/s2"}
 RAW = re.compile(r"m?v|(milli)?volts?|counts?|lsb|adc|raw|eu")
 OTHER = re.compile(rf"{_LENGTH}(/s)?|ips|mils?|k?n|k?pa|db.*|rpm|m?a|\u00b0c")
 SECONDS = {
@@ -51,7 +54,7 @@ def spell_unit(unit: Any) -> Any:
     if _PER_SECOND.fullmatch(plain):
         length = re.sub(r"[^a-z]", "", re.split(r"p?s", plain)[0])
         return f"{length}/s{'2' if plain.endswith('2') or plain.count('/s') == 2 else ''}"
-    return {"gs": "g", "g's": "g", "gn": "g"}.get(plain, plain)
+    return _SPELLINGS.get(plain.replace("-", ""), plain)
 
 
 def is_unit(text: str) -> bool:
@@ -65,9 +68,10 @@ def is_unit(text: str) -> bool:
 def split_unit(name: str) -> tuple[str, str | None]:
     """A column's name without its unit, and that unit. The bracket of "Pump (DE)" is none."""
     name = unicodedata.normalize("NFKC", name[:200])
-    brackets = [each for each in _BRACKETED.finditer(name) if is_unit(each[1])]
+    brackets = [each for each in _BRACKETED.finditer(name) if is_unit(each[1]) and each[1] != "H"]
     bracket = brackets[-1] if brackets else None
-    if not (match := bracket or _PER_SECOND.search(name) or _LAST_WORD.search(name)):
+    last_word = None if _NO_UNIT.search(name) else _LAST_WORD.search(name)
+    if not (match := bracket or _PER_SECOND.search(name) or last_word):
         return name, None
     bare = re.sub(r"(\s+in)?[\s_/(\[]*$", "", name[: match.start()])
     return bare, match[match.lastindex or 0].strip()

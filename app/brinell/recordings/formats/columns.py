@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from brinell.dsp.arrays import Array
-from brinell.errors import InvalidInputError, quote
+from brinell.errors import InvalidInputError
+from brinell.recordings.axes import taking_turns
 from brinell.recordings.channels import check_size
 from brinell.recordings.formats.header import Column
 from brinell.recordings.formats.layout import CLOCK, SPACES, Layout
-from brinell.recordings.numbers import REMARK, SAMPLE_LIKE, as_numbers
+from brinell.recordings.numbers import GARBLED, REMARK, SAMPLE_LIKE, as_numbers
 
 HEAD_BYTES = 2**16
 
@@ -28,10 +29,11 @@ def read_columns(
             kinds[place] = "number"
         elif 2 * sum(CLOCK.fullmatch(cell) is not None for cell in cells) > len(rows):
             kinds[place] = "clock"
-        else:
-            _refuse_if_interleaved(cells)
+        elif all(cells) and (cause := taking_turns(cells)):
+            raise InvalidInputError(cause)
     if not kinds:
         raise InvalidInputError("the file holds no columns of numbers")
+    data = _spoilt_if_cut(data, layout)
     if layout.separator == SPACES:
         data = re.sub(rb"[ \t]+", b"\t", data).replace(b"\n\t", b"\n").removeprefix(b"\t")
     elif "clock" not in kinds.values() and b" " in data[HEAD_BYTES : 2 * HEAD_BYTES]:
@@ -72,21 +74,26 @@ def read_columns(
     return columns
 
 
-def _refuse_if_interleaved(cells: list[str]) -> None:
-    """Of a column of words. Read as one signal, such rows would also multiply the rate."""
-    period = len(set(cells))
-    if 1 < period <= len(cells) // 4 and cells[period:] == cells[:-period] and all(cells):
-        raise InvalidInputError(
-            f"the rows take turns between {quote(cells[0])} and other channels; save one column "
-            "for each channel, or one channel alone"
-        )
-
-
 def rows_of_samples(cells: pl.DataFrame) -> int:
-    """Up to the last that has a sample or the remains of one, and so without a footer."""
-    like = cells.select(pl.first().str.contains(SAMPLE_LIKE) & ~pl.first().str.contains(REMARK))
+    """Up to the last that begins with a sample or the remains of one, and so without a footer."""
+    first = pl.coalesce(pl.all())
+    like = cells.select(
+        first.str.contains(SAMPLE_LIKE) & ~first.str.contains(REMARK)
+        | first.str.contains(rf"{GARBLED}\S")
+    )
     places = like.to_series().arg_true()
     return places[-1] + 1 if len(places) else 0
+
+
+def _spoilt_if_cut(data: bytes, layout: Layout) -> bytes:
+    """A last cell with no line end that is shorter than any above it is half a number."""
+    *lines, last = data[-(2**14) :].decode(errors="replace").split("\n")[1:] or [""]
+    ends = [
+        cells[-1].lstrip("+-") for line in (*lines, last) if (cells := layout.split(line.strip()))
+    ]
+    if len(lines) > 100 and last.strip() and 0 < len(ends[-1]) < min(map(len, ends[:-1])):
+        return data + b"?" * layout.is_number(ends[-1])
+    return data
 
 
 def _seconds(cells: pl.Series) -> Array:
@@ -99,6 +106,7 @@ def _seconds(cells: pl.Series) -> Array:
 
 def trimmed(values: Array, rows: int) -> Column:
     """Without the cells after its last number, in a table of so many rows of samples."""
+    values = values[:rows]
     is_whole = not len(values) or np.isfinite(values[-1])
     kept = len(values) - (0 if is_whole else int(np.isfinite(values[::-1]).argmax()))
     return Column(values[:kept], max(rows - kept, 0))

@@ -2,22 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from brinell.dsp.arrays import Array
-from brinell.recordings.acquisition import RATE_KEY, STEP_KEY, UNIT_KEY, WEAK_RATE_KEY, described
+from brinell.recordings.acquisition import (
+    FACTOR_KEY,
+    RATE_KEY,
+    STEP_KEY,
+    UNIT_KEY,
+    WEAK_RATE_KEY,
+    described,
+)
 from brinell.recordings.axes import names_an_axis, with_axes
 from brinell.recordings.channels import Channel
-from brinell.recordings.numbers import REMARK, SAMPLE_LIKE
+from brinell.recordings.numbers import GARBLED, REMARK, SAMPLE_LIKE
 from brinell.recordings.units import HERTZ, SECONDS, is_unit, spell_unit, split_unit
 
-_TIMING = re.compile(
+_TIMING_LINE = re.compile(
     rf"(?i)(?:\b({RATE_KEY}|{STEP_KEY})|(?<!\w )\b({WEAK_RATE_KEY}))(?:_|\b)"
     r"\s*(?:[(\[]?([a-z\u00b5\u03bc/]{1,4})[)\]]?)?"
     r"[\s:=,;\"]*(\d[\d.,']*(?: \d{3}\b)?(?:e[+-]?\d+)?)[\s\"]*([\w/]*)"
 )
 _UNIT_LINE = re.compile(rf"(?i)^[#%\s]*(?:{UNIT_KEY})\s*(?:[:=]\s*(.*))?$")
-_TITLE_ROWS = 6
+_FACTOR_LINE = re.compile(rf"(?i)[#%\s]*({FACTOR_KEY})[^\d]{{1,16}}?([-+.]?\d.*)")
+_TITLE_ROWS = 32
 
 
 class Column(NamedTuple):
@@ -29,35 +38,54 @@ class Column(NamedTuple):
 def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[Channel]:
     """Name the columns, which are keyed by position from 0, from the rows above them."""
     header = [row for row in header if any(row)]
-    # Names may be followed by units, a rule, a row of types, or damaged rows of samples.
-    rows = [
-        [row[place].lstrip("#% ") if place < len(row) else "" for place in columns]
-        for row in header
-        if not _is_setting(row) and (len(row) > max(columns, default=0) or _holds_samples(row))
-    ]
-    lost = next((n for n, row in enumerate(reversed(rows)) if not _holds_samples(row)), len(rows))
-    if len(rows) == lost == 1 and rows[0] == [str(place) for place in columns]:
-        lost = 0  # That is how a program names columns that have no names.
-    rows = rows[: len(rows) - lost][-_TITLE_ROWS:]
-    titles = [row for row in rows if _is_names(row)]
-    timed = [row for row in titles if any(names_an_axis(split_unit(cell)[0]) for cell in row)]
-    names = (timed or titles or [[""] * len(columns)])[-1]
-    below = rows[rows.index(names) + 1 :] if titles else rows
-    stated, unit_lines = described(_timings(header)), _units(header)
+    names, below, lost = _titles([row for row in header if not _is_setting(row)], list(columns))
+    lost *= not (header and _is_setting(header[-1]))
+    unit_lines = _units(header)
+    settings = [*_timings(header), *_factors(header), ("unit", unit_lines.get(-1, ""))]
     channels = []
     for order, (place, (values, lacking)) in enumerate(columns.items()):
         units = [row[order] if is_unit(row[order]) else split_unit(row[order])[1] for row in below]
-        # A line for the whole file does not speak of a column whose name has a unit of its own.
-        common = None if split_unit(names[order])[1] else unit_lines.get(-1)
-        unit = next(filter(None, [*units, unit_lines.get(place), common]), None)
-        if not unit and spell_unit(names[order]) in ("g", "mg", "v", "mv"):
-            unit = names[order]
+        if spell_unit(names[order]) in ("g", "mg", "v", "mv") and -1 not in unit_lines:
+            units.append(unit_lines.get(place, names[order]))
+        stated = described([("unit", unit) for unit in (*units, unit_lines.get(place))], settings)
         ends = [
             f"the {end} {count}" for end, count in (("first", lost), ("last", lacking)) if count
         ]
         loss = f"Of the rows of samples, {' and '.join(ends)} could not be read." if ends else None
-        channels.append(Channel(names[order], values, place + 1, unit=unit, loss=loss, **stated))
+        channels.append(Channel(names[order], values, place + 1, loss=loss, **stated))
     return with_axes(channels)
+
+
+def _titles(header: list[list[str]], places: list[int]) -> tuple[list[str], list[list[str]], int]:
+    """The names, the rows of units or types below them, and how many rows there were samples."""
+    rows = [[row[place] if place < len(row) else "" for place in places] for row in header]
+    if len(rows) == 1 and _numbers_columns(rows[0]):
+        return [name if re.search(r"\D", name) else "" for name in rows[0]], [], 0
+    worded = {
+        n: [cell.lstrip("#% ") for cell in row]
+        for n, row in list(enumerate(rows))[-_TITLE_ROWS:]
+        if len(header[n]) > max(places, default=0) and not _holds_samples(row)
+    }
+    titles = [n for n, row in worded.items() if _is_names(row)]
+    timed = [n for n in titles if any(names_an_axis(split_unit(cell)[0]) for cell in worded[n])]
+    measured = [n for n in titles if any(split_unit(cell)[1] for cell in worded[n])]
+    top = (timed or measured or titles or [max(worded, default=-1)])[-1]
+    is_lost = [_holds_samples(row) or bool(re.search(GARBLED, "".join(row))) for row in rows]
+    if not titles:
+        return [""] * len(places), list(worded.values()), sum(is_lost[top + 1 :])
+    lost = sum(takewhile(bool, reversed(is_lost[top + 1 :])))
+    return worded[top], [row for n, row in worded.items() if n > top], lost
+
+
+def _numbers_columns(row: list[str]) -> bool:
+    """Names such as "t,1,2" or "1H,1V", or a program's for columns that have none."""
+    counts = [int(cell) for cell in row if re.fullmatch(r"[0-9]{1,4}", cell)]
+    others = [cell for cell in row if not cell.isdigit()]
+    return (
+        counts in (list(range(len(counts))), list(range(1, len(counts) + 1)))
+        and _holds_samples(row)
+        and all(re.fullmatch(r"[a-zA-Z]{0,2}|\d\d?[A-Z]", cell) for cell in others)
+    )
 
 
 def _holds_samples(row: list[str]) -> bool:
@@ -81,12 +109,18 @@ def _is_plain_unit(cell: str) -> bool:
 
 
 def _is_setting(row: list[str]) -> bool:
-    return bool(_TIMING.search(" ".join(row)) or _UNIT_LINE.match(row[0]))
+    line = " ".join(row)
+    return bool(_TIMING_LINE.search(line) or _FACTOR_LINE.match(line) or _UNIT_LINE.match(row[0]))
+
+
+def _factors(header: list[list[str]]) -> list[tuple[str, str]]:
+    matches = (_FACTOR_LINE.match(" ".join(row).strip()) for row in header)
+    return [(match[1], match[2]) for match in matches if match]
 
 
 def _timings(header: list[list[str]]) -> Iterator[tuple[str, str]]:
     for row in header:
-        for key, weak, before, digits, after in _TIMING.findall("\t".join(row)):
+        for key, weak, before, digits, after in _TIMING_LINE.findall("\t".join(row)):
             units = (spell_unit(each) for each in (before, after))
             unit = next((each for each in units if each in HERTZ or each in SECONDS), "")
             yield f"{key or weak} {unit}".strip(), digits.rstrip(".,")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brinell.errors import InvalidInputError, quote
 from brinell.recordings.cells import SEPARATORS
-from brinell.recordings.numbers import POINTS, is_number
+from brinell.recordings.numbers import POINTS, SAMPLE_LIKE, is_number
 
 SPACES = " "
 """Stands for any run of white space."""
@@ -100,8 +100,8 @@ def first_data_row(rows: list[list[str]], layout: Layout) -> int:
         if not any(row):
             continue
         cells = [row[place] if place < len(row) else "" for place in numeric]
-        counts_columns = run == 0 and len(row) > 1 and _counts_up([cell for cell in row if cell])
-        if all(map(layout.is_number, cells)) and not (counts_columns and _has_decimals(model)):
+        is_a_title = run == 0 and _has_decimals(model) and _counts([cell for cell in row if cell])
+        if all(map(layout.is_number, cells)) and not is_a_title:
             start, run = start if run else index, run + 1
             if run == 16:
                 break
@@ -110,8 +110,10 @@ def first_data_row(rows: list[list[str]], layout: Layout) -> int:
     return start
 
 
-def _counts_up(cells: list[str]) -> bool:
-    """A row like 0,1,2 is how a program names columns that have no names."""
+def _counts(cells: list[str]) -> bool:
+    """Above decimals, 0,1,2 names columns that have no names, and a lone 4096 is a setting."""
+    if len(cells) == 1:
+        return bool(re.fullmatch(r"[1-9][0-9]{3,}", cells[0]))
     return cells == [str(number) for number in range(len(cells))]
 
 
@@ -120,4 +122,5 @@ def _has_decimals(row: list[str]) -> bool:
 
 
 def _is_missing(cells: list[str]) -> bool:
-    return any(cell.lower() in ("#n/a", "n/a", "na", "null", "none", "-") for cell in cells)
+    words = [cell for cell in cells if not re.match(r"[-+.,]*\d", cell)]
+    return any(cell == "-" or re.match(SAMPLE_LIKE, cell) for cell in words)

@@ -9,7 +9,7 @@ import numpy as np
 from brinell.errors import InvalidInputError
 from brinell.recordings.acquisition import described
 from brinell.recordings.axes import with_axes
-from brinell.recordings.channels import SPECTRUM, Channel
+from brinell.recordings.channels import CUT_SHORT, SPECTRUM, Channel
 from brinell.recordings.formats.columns import read_columns
 from brinell.recordings.formats.layout import Layout
 
@@ -38,7 +38,7 @@ def read_lvm(data: bytes) -> list[Channel]:
 
 
 def _shape(channels: list[Channel]) -> list[object]:
-    return [(each.name, each.unit, each.rates_hz[:1]) for each in channels]
+    return [(each.name, each.unit, each.hint or each.rates_hz[:1]) for each in channels]
 
 
 def _segment(part: bytes, layout: Layout) -> _Segment:
@@ -61,7 +61,7 @@ def _segment(part: bytes, layout: Layout) -> _Segment:
         if "freq" in cell("X_Dimension", place).lower():
             stated["refusal"] = SPECTRUM
         if lacking or (count.isdigit() and len(values) < int(count)):
-            stated["loss"] = "The file is cut short, and what is left of it was read."
+            stated["loss"] = CUT_SHORT
         channels.append(Channel(name, values, place + 1, **stated))
     clock = [float(each) for each in cell("Time", 1).replace(",", ".").split(":") if each]
     start = float(cell("X0", 1).replace(",", ".") or 0)

@@ -1,7 +1,6 @@
 """Parquet: a column for each channel, a list in each row, or a historian's tags and values."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -11,11 +10,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from brinell.errors import InvalidInputError
-from brinell.recordings.acquisition import Fields, described
-from brinell.recordings.axes import with_axes
+from brinell.recordings.acquisition import described
+from brinell.recordings.axes import SOURCE, with_axes
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel, check_size
 
-_SOURCE = re.compile(r"(?i)(tag|channel|sensor|signal|axis|point)[ _]?(name|id|path)?|name")
+Settings = list[tuple[str, Any]]
 
 
 def read_parquet(data: bytes) -> list[Channel]:
@@ -35,13 +34,13 @@ def read_parquet(data: bytes) -> list[Channel]:
     return channels
 
 
-def _metadata(metadata: dict[bytes, bytes] | None) -> Fields:
+def _metadata(metadata: dict[bytes, bytes] | None) -> Settings:
     texts = {
         k.decode(errors="replace"): v.decode(errors="replace") for k, v in (metadata or {}).items()
     }
     with suppress(KeyError, ValueError, TypeError):
         texts |= json.loads(texts["PANDAS_ATTRS"])
-    return described(texts.items())
+    return list(texts.items())
 
 
 def _is_list(kind: pa.DataType) -> bool:
@@ -56,27 +55,30 @@ def _parts(table: pa.Table) -> Iterator[tuple[str, pa.Table]]:
         for row in range(len(table)):
             yield f"{row + 1}/" * (len(table) > 1), table.slice(row, 1)
         return
-    source = next(filter(_SOURCE.fullmatch, table.column_names), None)
-    if source and not pa.types.is_floating(table[source].type):
-        names = table[source].unique()
-        if 1 < len(names) <= len(table) / MIN_LENGTH / 4:
-            for name in names.to_pylist():
-                yield f"{name}/", table.filter(pc.equal(table[source], name)).drop_columns(source)
-            return
+    for source, column in zip(table.column_names, table.columns, strict=True):
+        is_source = SOURCE.fullmatch(source) and not pa.types.is_floating(column.type)
+        if len(table) and (is_source or described([(source, column[0].as_py())])):
+            names = column.unique()
+            if 1 < len(names) <= len(table) / MIN_LENGTH / 4:
+                for name in names.to_pylist():
+                    own = table.filter(column.is_null() if name is None else pc.equal(column, name))
+                    for title, part in _parts(own.drop_columns(source) if is_source else own):
+                        yield f"{name}/{title}", part
+                return
     yield "", table
 
 
-def _channels(table: pa.Table, title: str, of_the_file: Fields) -> Iterator[Channel]:
+def _channels(table: pa.Table, title: str, of_the_file: Settings) -> Iterator[Channel]:
     """A column that holds one value throughout may be a setting."""
     constants: dict[str, Any] = {}
     for field, column in zip(table.schema, table.columns, strict=True):
         if not _is_list(field.type) and len(column[:64].unique()) == 1 == len(column.unique()):
-            constants[field.name] = column[0].as_py()
+            constants[field.name.rpartition(".")[2]] = column[0].as_py()
     settings = {key: value for key, value in constants.items() if described([(key, value)])}
     for field, column in zip(table.schema, table.columns, strict=True):
         values = pc.list_flatten(column) if _is_list(field.type) else column
-        stated = of_the_file | described(settings.items()) | _metadata(field.metadata)
-        if pa.types.is_timestamp(values.type) or pa.types.is_duration(values.type):
+        stated = described(_metadata(field.metadata), settings.items(), of_the_file)
+        if isinstance(values.type, pa.TimestampType | pa.DurationType | pa.Time64Type):
             stated |= {"unit": values.type.unit, "is_axis": True}
             values = values.cast(pa.int64())
         elif pa.types.is_decimal(values.type):

@@ -11,14 +11,14 @@ from nptdms.scaling import get_scaling
 
 from brinell.recordings.acquisition import Fields, described
 from brinell.recordings.axes import with_axes
-from brinell.recordings.channels import MIN_LENGTH, SPECTRUM, Channel, check_size
+from brinell.recordings.channels import CUT_SHORT, MIN_LENGTH, SPECTRUM, Channel, check_size
 
 _LEAD_IN_BYTES, _BIG_ENDIAN = 28, 1 << 6
 log_manager.set_level(logging.CRITICAL)  # What it would print is said in the answer.
 
 
 def read_tdms(data: bytes) -> list[Channel]:
-    loss = None if _is_whole(data) else "The file is cut short, and what is left of it was read."
+    loss = None if _is_whole(data) else CUT_SHORT
     channels = []
     with TdmsFile.open(io.BytesIO(data)) as file:
         found = [(group, channel) for group in file.groups() for channel in group.channels()]
@@ -52,9 +52,7 @@ def _stated(own: dict[str, Any], *above: dict[str, Any]) -> Fields:
     settings = [
         (f"dt {step_unit}".strip() if key == "wf_increment" else key, own[key]) for key in keys
     ]
-    stated: Fields = {}
-    for level in (*(each.items() for each in reversed(above)), settings):
-        stated |= described(level)
+    stated = described(settings, *(each.items() for each in above))
     is_raw = any(
         each.get("NI_Scaling_Status") != "scaled"
         and any(key.endswith("_Scale_Type") for key in each)

@@ -11,6 +11,7 @@ from brinell.errors import InvalidInputError
 from brinell.recordings.acquisition import described
 from brinell.recordings.axes import with_axes
 from brinell.recordings.channels import Channel
+from brinell.recordings.units import SECONDS, spell_unit
 
 _FUNCTION, _UNITS = 58, 164
 _TIME_FUNCTIONS = (0, 1)  # unknown, time response
@@ -40,9 +41,12 @@ def read_uff(data: bytes) -> list[Channel]:
 def _channel(function: dict[str, Any], lengths_a_metre: float | None) -> Channel:
     count, kind = function["num_pts"], function["ordinate_spec_data_type"]
     values, is_even = np.asarray(function["data"])[:count], function["abscissa_spacing"] == 1
-    step_unit = described([("unit", function["abscissa_axis_units_lab"])]).get("unit", "s")
+    step_unit = spell_unit(function["abscissa_axis_units_lab"])
+    step_unit = step_unit if step_unit in SECONDS else "s"
     step = (f"dt {step_unit}", function["abscissa_inc"] * is_even)
-    stated = described([("unit", function["ordinate_axis_units_lab"]), step])
+    # pyuff reads a label as UTF-8, and so spoils the square that instruments write in Latin-1.
+    label = function["ordinate_axis_units_lab"].replace("/s\ufffd", "/s2")
+    stated = described([("unit", label), step])
     if kind == _ACCELERATION and "unit" not in stated and lengths_a_metre:
         values, stated["unit"] = values / lengths_a_metre, "m/s2"
     elif kind not in (*_UNSPECIFIC, _ACCELERATION):

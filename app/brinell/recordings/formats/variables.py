@@ -10,7 +10,7 @@ import numpy as np
 
 from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError
-from brinell.recordings.acquisition import Fields, described
+from brinell.recordings.acquisition import described
 from brinell.recordings.axes import with_axes
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
 from brinell.recordings.formats.mat_structure import MAX_DEPTH, check_structure
@@ -83,22 +83,26 @@ def _settings(arrays: dict[str, Array], variables: set[str]) -> Settings:
 
 
 def _rows(name: str, array: Array, settings: Settings) -> Iterator[Channel]:
-    """A variable's own settings win over its struct's, and those over the file's."""
     parts, refusal = name.split("."), None
     scopes = [".".join(parts[:depth]) for depth in range(len(parts) + 1)]
     packing = dict(settings.get(name, ()))
-    if "scale_factor" in packing:  # as the CF conventions define it
-        array = array * float(packing["scale_factor"])
+    # These two are as the CF conventions define them.
+    if "_FillValue" in packing and (is_missing := array == packing["_FillValue"]).any():
+        array = np.where(is_missing, np.nan, array)
+    if "scale_factor" in packing:
+        array = array * float(packing.pop("scale_factor"))
+        settings = settings | {name: list(packing.items())}
     if array.dtype.kind == "c":
         array, refusal = array.real, "it is complex, like a spectrum, and not a waveform"
     elif array.ndim > 2 or (array.ndim == 2 and min(array.shape) > MAX_COLUMNS):
         array, refusal = array.ravel(), f"its shape {array.shape} is not one of channels"
     rows = np.atleast_2d(array if array.shape[0] <= array.shape[-1] else array.T)
     for number, row in enumerate(rows, start=1):
-        stated: Fields = {}
-        for scope in scopes:
-            stated |= described(settings.get(scope, ()))
-            if f"{scope}:{len(rows) + 1}" not in settings:
-                stated |= described(settings.get(f"{scope}:{number}", ()))
+        levels = [
+            settings.get(f"{scope}:{number}", []) * (f"{scope}:{len(rows) + 1}" not in settings)
+            + settings.get(scope, [])
+            for scope in reversed(scopes)
+        ]
+        stated = described(*levels)
         title = f"{name}:{number}" if name and len(rows) > 1 else name
         yield Channel(title, row, refusal=refusal, **stated)

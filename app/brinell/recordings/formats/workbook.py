@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from brinell.recordings.cells import workbook_sheets
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
-from brinell.recordings.formats.columns import trimmed
+from brinell.recordings.formats.columns import rows_of_samples, trimmed
 from brinell.recordings.formats.header import channels_under
 from brinell.recordings.formats.layout import NONE, Layout, first_data_row
 
@@ -37,12 +38,19 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
     head = [[str(cell).strip() for cell in row] for row in rows[:_HEAD_ROWS]]
     start = first_data_row(head, _LAYOUT)
     columns = {}
-    count = max((n for n, row in enumerate(rows[start:], 1) if float in map(type, row)), default=0)
     for place, cells in enumerate(zip(*rows[start:], strict=True)):
         values = np.array([cell if type(cell) is float else _number(cell) for cell in cells])
         if np.isfinite(values[:50]).mean() > 0.5:
-            columns[place] = trimmed(values, count)
-    return channels_under(head[:start], columns) if columns else []
+            columns[place] = values
+    if not columns:
+        return []
+    tail = rows[start:][-_HEAD_ROWS:]
+    texts = pl.DataFrame(
+        {str(place): [str(row[place]) or None for row in tail] for place in columns},
+        schema=dict.fromkeys(map(str, columns), pl.String),
+    )
+    count = len(rows) - start - len(tail) + rows_of_samples(texts)
+    return channels_under(head[:start], {n: trimmed(each, count) for n, each in columns.items()})
 
 
 def _number(cell: Any) -> float:
