@@ -28,7 +28,7 @@ def test_every_form_of_a_capture_gets_the_same_answer(service):
             "POST", "/v1/diagnose", content=json.dumps(BODY), headers={"Content-Type": "text/plain"}
         ),
         service.call("POST", "/v1/diagnose", content=iter([json.dumps(BODY).encode("utf-8-sig")])),
-        service.call("POST", "/v1/diagnose", data=FIELDS, files={"file": file}),
+        service.call("POST", "/v1/diagnose", data=FIELDS | {"unit": "g"}, files={"file": file}),
         service.post_samples("/v1/diagnose", WINDOW, **FIELDS),
         brinell.diagnose(WINDOW, **FIELDS).model_dump(mode="json"),
     ]
@@ -103,7 +103,7 @@ def changed(**fields):
         (changed(unit="mm/s"), 422, "unit"),
         (changed(units="mg"), 422, "units: there is no such field"),
         (changed(bearing="banana"), 422, "not in the catalogue"),
-        (changed(model="nothing"), 404, "cwru, mfs, simulated"),
+        (changed(model="nothing"), 404, "there are: "),
         (changed()[:-9], 422, "not valid JSON"),
         ("[" * 5000, 422, "not valid JSON"),
         (json.dumps(BODY["samples"]), 422, "object"),

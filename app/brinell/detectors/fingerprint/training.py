@@ -172,7 +172,7 @@ def _compare(
     if not speed or (model.sample_rate_hz, model.channels) != (plan.sample_rate_hz, plan.channels):
         note = f"Not compared: {title} has another speed, rate or channel count."
         return Comparison(version=version, note=note)
-    fresh = ~np.isin(scored.digests, speed.trained_on).any(axis=1)
+    fresh = np.asarray(~np.isin(scored.digests, speed.trained_on).any(axis=1))
     if not fresh.any():
         note = f"Not compared: {title} was trained on all of these recordings."
         return Comparison(version=version, note=note)

@@ -197,7 +197,7 @@ def publish(
 def import_version(database: Database, name: str, file: bytes, *, activate: bool) -> Version:
     model = load_model(file)
     # Its reports may name versions of the model that it came from.
-    own = {"carried_from": None, "comparison": None, "notes": []}
+    own: dict[str, Any] = {"carried_from": None, "comparison": None, "notes": []}
     model = replace(
         model, speeds=tuple(replace(s, report=s.report.replace(**own)) for s in model.speeds)
     )

@@ -108,7 +108,7 @@ def check_consistent(connection: sa.Connection, dataset: str) -> None:
     for identifier, waveform, label in recordings.waveforms(connection, dataset):
         if labels.setdefault(waveform, label_key(label)) != label_key(label):
             raise ConflictError(
-                f"recording {identifier} has an earlier one's samples under another label; relabel it"
+                f"recording {identifier} repeats earlier samples under another label; relabel it"
             )
 
 
