@@ -13,11 +13,12 @@ run: .venv/installed .venv/kernels
 test: .venv/installed-dev .venv/kernels
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 models: .venv/installed
 	$(BIN)/python -m modelling
@@ -50,6 +51,10 @@ lock:
 
 .venv/installed-dev: requirements-dev.lock .venv/installed
 	$(PIP) --require-hashes -r requirements-dev.lock
+	touch $@
+
+node_modules/installed: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
 	touch $@
 
 # numba notices a change in a kernel's own file, but not in one that it calls into.

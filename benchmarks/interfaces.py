@@ -107,7 +107,7 @@ def main():
             page = playwright.chromium.launch(
                 executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
             ).new_page()
-            page.goto(service.url)
+            page.goto(f"{service.url}/#diagnose")
             rows = [
                 row(service, page, *feature, seconds)
                 for feature in FEATURES.items()

@@ -30,5 +30,5 @@ def test_a_built_wheel_serves_the_shipped_models_and_the_console(tmp_path):
             fields = {"sample_rate_hz": 12800, "rpm": rpm, "model": model, "bearing": "ER-12K"}
             answer = installed.post_samples("/v1/diagnose", brinell.simulate("ball"), **fields)
             assert (answer["fingerprint"]["model"], answer["faults"]) == (model, ["ball"])
-        assert installed.http.get("/assets/router.js").is_success
+        assert installed.http.get("/assets/pages/plant.js").is_success
     assert list(site.rglob("*.nbi")), "the service did not run from the wheel"

@@ -21,6 +21,10 @@ class ConflictError(BrinellError):
     """The request contradicts what is stored."""
 
 
+class OutdatedError(BrinellError):
+    """What is stored is not what the request expects."""
+
+
 class UnauthenticatedError(BrinellError):
     """The request needs a valid key."""
 

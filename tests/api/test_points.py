@@ -23,7 +23,7 @@ SILENCE = np.random.default_rng(0).normal(0, 0.02, 12800)
 
 
 def post(service, point, hour, condition="normal", severity=2, **fields):
-    samples = brinell.simulate(condition, seconds=1, severity=severity, seed=hour)
+    samples = brinell.simulate(condition, seconds=1, severity=severity, seed=abs(hour))
     at = (START + timedelta(hours=hour)).isoformat()
     return service.post_samples(f"/v1/points/{point}/captures", samples, measured_at=at, **fields)
 
@@ -327,3 +327,19 @@ def test_concurrent_captures_lose_nothing_and_state_survives_a_kill(tmp_path, da
         assert (
             own.http.post("/v1/points/busy/captures", content=b"1", headers=RAW).status_code == 422
         )
+
+
+@pytest.mark.parametrize(("kind", "settings"), [("points", POINT), ("machines", {"rpm": 1800})])
+def test_a_conditional_save_undoes_no_other(service, kind, settings):
+    def put(header, value, rpm):
+        return service.http.put(
+            path, json=settings | {"rpm": rpm}, headers={header: value}
+        ).status_code
+
+    path = f"/v1/{kind}/conditional"
+    assert [put("If-None-Match", "*", 990) for _ in range(2)] == [201, 412]
+    tag = service.http.get(f"{path}/settings").headers["ETag"]
+    assert [put("If-Match", tag, rpm) for rpm in (1480, 740)] == [200, 412]
+    assert service.call("GET", f"{path}/settings")["rpm"] == 1480
+    service.call("DELETE", path)
+    assert put("If-Match", "*", 990) == 412

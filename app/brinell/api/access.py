@@ -9,10 +9,10 @@ from brinell.service.access.keys import Keyring, Role
 from brinell.service.runtime import FOLLOW_EVERY_S
 from brinell.settings import is_loopback
 
-_PUBLIC = re.compile(r"/|/health/(live|ready)|/docs|/openapi\.json|/assets/[\w.-]+")
+_PUBLIC = re.compile(r"/|/health/(live|ready)|/docs|/openapi\.json|/assets/[\w./-]+|/v1/vocabulary")
 # Any other request that is not a GET needs admin, so a new route is closed until it is listed.
 _POSTS = {
-    re.compile(r"/v1/diagnose(/batch)?|/v1/channels"): Role.READ,
+    re.compile(r"/v1/diagnose(/batch)?|/v1/(channels|reports)|/v1/curves/\w+"): Role.READ,
     re.compile(r"/v1/points/[^/]+/captures|/v1/datasets/[^/]+/recordings"): Role.INGEST,
 }
 

@@ -12,6 +12,7 @@ from brinell.api.bodies import Budget
 from brinell.api.gateway import Gateway
 from brinell.api.routes import (
     bearings,
+    curves,
     datasets,
     diagnose,
     health,
@@ -39,10 +40,11 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.state.runtime = runtime
     settings = runtime.settings
     app.state.budget = Budget(max(settings.max_file_bytes, 2 * settings.max_json_bytes))
-    for routes in (diagnose, health, pages):
+    for routes in (diagnose, curves, health, pages):
         app.include_router(routes.router)
     for routes in (points, machines, bearings, datasets, trainings, models):
         app.include_router(routes.router, dependencies=[Depends(refuse_unknown_parameters)])
+    app.mount("/assets", pages.assets)
     app.add_middleware(Gateway, runtime=runtime)
     app.openapi = partial(openapi.document, app)  # type: ignore[method-assign]
     return app

@@ -62,14 +62,20 @@ def _with(schema: dict[str, Any], required: str, **properties: Any) -> dict[str,
     return schema | more | {"type": "object", "required": [*schema.get("required", []), required]}
 
 
+def _blank(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "string", "default": "", "description": schema.get("description", "")}
+
+
 def _describe(operation: dict[str, Any], components: dict[str, Any]) -> None:
     kind, model, example = _MARKS[operation.pop("x-takes")]
     fields = model.model_json_schema(ref_template=_REF) if model else {}
     components.update(fields.pop("$defs", {}))
     capture = _with(fields, "samples", samples=_SAMPLES)
     window = example | {"samples": example_capture()["samples"][:2048]}
-    form = {"schema": _with(fields, "file", file=_BINARY, channel={"type": "string"})}
-    form["schema"]["required"] = ["file"]
+    # A form that is prefilled with defaults or examples would overrule what a file states.
+    named = fields.get("properties", {}) | {"channel": {"description": "A name, a number, or all"}}
+    texts = {name: _blank(schema) for name, schema in named.items()}
+    form = {"schema": _with({"properties": texts}, "file", file=_BINARY)}
     batch = _with({}, "captures", captures={"type": "array", "items": capture})
     content = {
         "json": {"application/json": {"schema": fields, "example": example}},
@@ -86,7 +92,8 @@ def _describe(operation: dict[str, Any], components: dict[str, Any]) -> None:
     if kind == "capture":
         operation.setdefault("parameters", []).extend(
             {"name": name, "in": "query", "schema": schema, "description": "With raw float32"}
-            for name, schema in fields["properties"].items()
+            for name, each in fields["properties"].items()
+            for schema in [{key: value for key, value in each.items() if key != "default"}]
         )
 
 

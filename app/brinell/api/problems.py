@@ -17,6 +17,7 @@ _STATUSES = {
     errors.NotFoundError: 404,
     errors.TooSlowError: 408,
     errors.ConflictError: 409,
+    errors.OutdatedError: 412,
     errors.TooLargeError: 413,
     errors.InvalidInputError: 422,
     errors.UnavailableError: 503,

@@ -79,25 +79,30 @@ def diagnose(
 
     if as_json:
         for entry in results:
-            print(json.dumps(_entry(*entry, without={"details"})))
+            print(json.dumps(_entry(*entry)))
     else:
         _print_table([(name, each) for name, each in results if not isinstance(each, str)])
     failures = [f"error: {name}: {each}" for name, each in results if isinstance(each, str)]
     for failure in failures:
         print(printable(failure), file=sys.stderr)
     if report:
-        from brinell.console.report import render
+        from brinell.console.report import Entry, diagnoses_report
 
-        entries = [_entry(printable(name), each, without=set()) for name, each in results]
-        report.write_text(render("Bearing diagnosis", "report-files.js", entries), encoding="utf-8")
+        entries = [
+            Entry(title=printable(name), error=each)
+            if isinstance(each, str)
+            else Entry(title=printable(name), diagnosis=each)
+            for name, each in results
+        ]
+        report.write_text(diagnoses_report(entries), encoding="utf-8")
         print(f"Wrote {report}.", file=sys.stderr)
     raise Exit(bool(failures))
 
 
-def _entry(name: str, result: "Diagnosis | str", without: set[str]) -> dict[str, object]:
+def _entry(name: str, result: "Diagnosis | str") -> dict[str, object]:
     if isinstance(result, str):
         return {"file": name, "error": result}
-    return {"file": name} | result.model_dump(mode="json", exclude=without)
+    return {"file": name} | result.model_dump(mode="json", exclude={"details"})
 
 
 def _print_table(results: "list[tuple[str, Diagnosis]]") -> None:

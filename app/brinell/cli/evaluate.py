@@ -82,9 +82,9 @@ def evaluate(
     entries = [result.model_dump(mode="json") for result in results]
     print(json.dumps(entries)) if as_json else _print_table(results)
     if plot:
-        from brinell.console.report import render
+        from brinell.console.report import evaluation_report
 
-        plot.write_text(render("Evaluation", "report-evaluation.js", entries), encoding="utf-8")
+        plot.write_text(evaluation_report(results), encoding="utf-8")
         err.print(f"Wrote {plot}.")
 
 

@@ -11,8 +11,9 @@ def _inside(package: str, path: str) -> Path:
     return Path(spec.origin).parent / path
 
 
+_STATIC = Path(__file__).with_name("static")
 ASSETS = {
-    **{path.name: path for path in Path(__file__).with_name("static").iterdir()},
+    **{path.relative_to(_STATIC).as_posix(): path for path in _STATIC.rglob("*.*")},
     "plotly.js": _inside("plotly", "package_data/plotly.min.js"),
     "swagger-ui.js": _inside("fastapi_swagger", "resources/swagger-ui-bundle.js"),
     "swagger-ui.css": _inside("fastapi_swagger", "resources/swagger-ui.css"),

@@ -1,13 +1,11 @@
 """The curves behind a diagnosis, small enough to send and to plot."""
 
 import numpy as np
-import scipy.fft
 
-from brinell.analysis.envelope import choose_bands, envelope_spectra
-from brinell.analysis.speed import USUAL_ORDER, Prior
+from brinell.analysis.speed import USUAL_ORDER
 from brinell.detectors.fingerprint.windows import WINDOW
-from brinell.diagnosis.results import Curve, Details, Diagnosis, Mode
-from brinell.dsp.arrays import Array
+from brinell.diagnosis.curves import Series, View, envelope_view, series_of
+from brinell.diagnosis.results import Curve, Details, Diagnosis, Mark, Mode
 from brinell.dsp.dispersion import rcmde_of_rows, running_mean
 from brinell.dsp.vmd import vmd
 from brinell.recordings.capture import Capture
@@ -15,47 +13,59 @@ from brinell.recordings.capture import Capture
 MAX_VALUES = 4096
 
 
-def curve(values: Array, step: float) -> Curve:
-    """Keep each stretch's lowest and highest value, so that no peak is lost."""
-    width = -(-2 * len(values) // MAX_VALUES)
+def curve(series: Series) -> Curve:
+    """Keep each stretch's lowest and highest value, each in its place, so that no peak is lost."""
+    (values, step), at = series, None
     if len(values) > MAX_VALUES:
-        starts = np.arange(0, len(values), width)
-        extremes = [np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)]
-        values, step = np.column_stack(extremes).ravel(), step * width / 2
+        width = -(-2 * len(values) // MAX_VALUES)
+        stretches = np.pad(values, (0, -len(values) % width), "edge").reshape(-1, width)
+        places = np.sort([stretches.argmin(axis=1), stretches.argmax(axis=1)], axis=0)
+        places = (places + np.arange(0, len(values), width)).T.ravel()
+        at = (places * step).round(3 - int(np.log10(step))).tolist()
+        values, step = values[places], step * width / 2
     largest = float(abs(values).max()) or 1
     digits = 5 - int(np.ceil(np.log10(largest)))
-    return Curve(start=0, step=step, values=values.astype(float).round(digits).tolist())
+    return Curve(start=0, step=step, values=values.astype(float).round(digits).tolist(), at=at)
+
+
+def _envelope_view(capture: Capture, diagnosis: Diagnosis) -> View:
+    """The channel and band in which the likeliest defect shows best, or else the strongest."""
+    rpm, kinematic = diagnosis.speed.rpm if diagnosis.speed else capture.rpm, diagnosis.kinematic
+    order = kinematic.orders.fastest_order() if kinematic and kinematic.orders else USUAL_ORDER
+    view = envelope_view(capture, rpm, order).replace(of_channel=diagnosis.indicators.channel)
+    if not (kinematic and kinematic.evidence):
+        return view
+    best = kinematic.evidence[max(kinematic.evidence, key=lambda k: kinematic.scores.get(k, 1))]
+    return view.replace(of_channel=best.channel, low_hz=best.band_hz[0], high_hz=best.band_hz[1])
+
+
+def _marks(diagnosis: Diagnosis) -> list[Mark]:
+    if not ((found := diagnosis.kinematic) and found.orders and found.rpm):
+        return []
+    return [
+        Mark(
+            kind=part, line=each.line, hz=each.order * found.rpm / 60, is_named=part in found.faults
+        )
+        for part, each in found.orders.defects().items()
+    ]
 
 
 def details_of(capture: Capture, diagnosis: Diagnosis) -> Details:
-    """Of the channel and band in which the likeliest defect shows best, or else the strongest."""
-    rate, rpm = capture.sample_rate_hz, diagnosis.speed.rpm if diagnosis.speed else capture.rpm
-    shaft_hz, kinematic = Prior(rpm).likely_hz, diagnosis.kinematic
-    order = kinematic.orders.fastest_order() if kinematic and kinematic.orders else USUAL_ORDER
-    channel, band = diagnosis.indicators.channel, choose_bands(rate, order * shaft_hz)[0]
-    if kinematic and kinematic.evidence:
-        likeliest = max(kinematic.evidence, key=lambda kind: kinematic.scores.get(kind, 1))
-        channel, band = kinematic.evidence[likeliest].channel, kinematic.evidence[likeliest].band_hz
-    signal = capture.samples[channel - 1]
-    top_hz = max(5.5 * order * shaft_hz, 40 / capture.seconds)
-    spectra = envelope_spectra(signal, rate, [band], top_hz, shaft_hz)
-    envelope = np.exp(spectra.log_power[:, 1] / 2) * spectra.mean_level[1]
-
-    length = scipy.fft.prev_fast_len(len(signal), real=True)
-    spectrum = 4 * abs(scipy.fft.rfft(signal[:length] * np.hanning(length), norm="forward"))
-    modes, centers = vmd(signal[:WINDOW])
+    view, rate = _envelope_view(capture, diagnosis), capture.sample_rate_hz
+    modes, centers = vmd(capture.samples[view.of_channel - 1, :WINDOW])
     entropies = rcmde_of_rows(np.ascontiguousarray(modes)).astype(float)
     return Details(
-        channel=channel,
+        channel=view.of_channel,
         unit="g" if capture.calibrated else "unknown unit",
-        waveform=curve(signal, 1 / rate),
-        spectrum=curve(spectrum, rate / length),
-        envelope_spectrum=curve(envelope, spectra.line_hz),
-        envelope_band_hz=band,
+        waveform=curve(series_of(capture, "waveform", view)),
+        spectrum=curve(series_of(capture, "acceleration", view)),
+        envelope_spectrum=curve(series_of(capture, "envelope", view)),
+        envelope_band_hz=(view.low_hz, view.high_hz),
+        marks=_marks(diagnosis),
         modes=[
             Mode(
                 center_hz=round(center * rate, 1),
-                waveform=curve(mode, 1 / rate),
+                waveform=curve(Series(mode, 1 / rate)),
                 rcmde=entropy.round(4).tolist(),
                 arcmde=running_mean(entropy).round(4).tolist(),
             )

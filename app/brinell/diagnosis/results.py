@@ -36,6 +36,17 @@ class Curve(Schema):
     start: float
     step: float
     values: list[float]
+    at: list[float] | None = None
+    """The exact place of each such extreme."""
+
+
+class Mark(Schema):
+    """Where a damaged part would strike."""
+
+    kind: str
+    line: str
+    hz: float
+    is_named: bool
 
 
 class Mode(Schema):
@@ -54,6 +65,7 @@ class Details(Schema):
     spectrum: Curve
     envelope_spectrum: Curve
     envelope_band_hz: tuple[float, float]
+    marks: list[Mark]
     modes: list[Mode]
     """Of the first 2048 points."""
 
@@ -65,6 +77,8 @@ class Inputs(Schema):
     unit: str
     scale: float
     bearing: Bearing | None
+    settings: dict[str, float | str] = {}
+    """The speed, the model and the facts of the machine that were given."""
     channels: list[str]
     """As the file or the request names them, or else their numbers."""
     seconds: float

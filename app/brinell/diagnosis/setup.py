@@ -73,6 +73,9 @@ class MachineFacts(Schema):
         return self.zones().limits(self.velocity_warning_mm_s, self.velocity_alarm_mm_s)
 
 
+_RECORDED = ("rpm", "model", *MachineFacts.model_fields)
+
+
 class Setup(MachineFacts, Acquisition):
     """How the samples were taken, and on what."""
 
@@ -98,6 +101,7 @@ class Setup(MachineFacts, Acquisition):
             unit=self.unit,
             scale=self.scale,
             bearing=self.bearing,
+            settings={name: value for name in _RECORDED if (value := getattr(self, name))},
             channels=[capture.name_of(n) for n in range(len(capture.samples))],
             seconds=capture.seconds,
             padding_samples=capture.padding,

@@ -1,8 +1,8 @@
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any
 
 import simdjson
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Path, Request, Response
 
 from brinell.api.bodies import answer, runtime_of, with_body
 from brinell.api.openapi import EXAMPLE_FIELDS, example_capture, takes
@@ -10,6 +10,7 @@ from brinell.api.problems import Problem
 from brinell.diagnosis.results import Diagnosis
 from brinell.errors import BrinellError, InvalidInputError, TooLargeError
 from brinell.findings.kinds import KINDS, Kind
+from brinell.mechanics.simulator import CONDITIONS
 from brinell.recordings.acquisition import Signal, own_rate, own_unit
 from brinell.recordings.files import read_channels
 from brinell.recordings.payloads import Payload, parse_json, plain_fields, signal_in
@@ -116,7 +117,7 @@ async def list_kinds() -> list[Kind]:
 
 @router.get("/examples/{condition}")
 def example(
-    condition: Literal["normal", "outer_race", "inner_race", "ball", "combination"],
+    condition: Annotated[str, Path(json_schema_extra={"enum": [*CONDITIONS]})],
 ) -> dict[str, Any]:
     """A simulated capture, as a body for `/v1/diagnose`."""
     return example_capture(condition)

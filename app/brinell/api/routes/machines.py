@@ -3,10 +3,11 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import Field, create_model
 
-from brinell.api.bodies import runtime_of, with_fields
+from brinell.api.bodies import answer, runtime_of, with_fields
 from brinell.api.openapi import takes
 from brinell.api.routes.parameters import (
     Attention,
+    Conditional,
     Limit,
     Offset,
     States,
@@ -17,6 +18,7 @@ from brinell.api.routes.parameters import (
 from brinell.monitoring.machines import MachineSettings
 from brinell.monitoring.rollups import ROLL_UP_TAGS
 from brinell.schema import Name, Schema
+from brinell.service.plant.conditions import tag_of
 from brinell.service.plant.overview import PLANT
 
 router = APIRouter(prefix="/v1", tags=["Machines"])
@@ -61,15 +63,22 @@ def get_machine(request: Request, id: Name) -> Response:
     responses={201: {"model": Machine, "description": "It is new"}},
     openapi_extra=takes("json", MachineSettings, area="Boiler house", rpm=1480, power_kw=55),
 )
-async def put_machine(request: Request, id: Name) -> Response:
+async def put_machine(request: Request, id: Name, condition: Conditional) -> Response:
     """Create a machine or replace its settings, which its points inherit at once."""
     machines, key = runtime_of(request).machines, key_name(request)
 
     def put(settings: MachineSettings) -> Response:
-        is_new = machines.put(id, settings, key)
+        is_new = machines.put(id, settings, key, condition)
         return as_json(machines.get(id), 201 if is_new else 200)
 
     return await with_fields(request, MachineSettings, put)
+
+
+@router.get("/machines/{id}/settings", response_model=MachineSettings)
+def get_machine_settings(request: Request, id: Name) -> Response:
+    """With an ETag, for a PUT that must not undo someone else's."""
+    settings = runtime_of(request).machines.settings(id)
+    return answer(settings, ETag=tag_of(settings))
 
 
 @router.delete("/machines/{id}", status_code=204)

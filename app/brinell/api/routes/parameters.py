@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from fastapi import Path, Query, Request, Response
+from fastapi import Depends, Header, Path, Query, Request, Response
 from pydantic_core import to_json
 
 from brinell.api.bodies import runtime_of
 from brinell.errors import InvalidInputError, quote
 from brinell.monitoring.point import State
+from brinell.service.plant.conditions import Condition
 
 Number = Annotated[int, Path(ge=1, le=2**31 - 1)]
 Limit = Annotated[int | None, Query(ge=1, lt=2**31)]
@@ -19,6 +20,16 @@ Attention = Annotated[int | None, Query(ge=0, le=1)]
 
 def as_json(value: Any, status: int = 200) -> Response:
     return Response(to_json(value), status, media_type="application/json")
+
+
+async def _condition(
+    if_match: Annotated[str | None, Header(description="The ETag of the settings.")] = None,
+    if_none_match: Annotated[str | None, Header(description="With *, it only creates.")] = None,
+) -> Condition:
+    return Condition(if_match, if_none_match)
+
+
+Conditional = Annotated[Condition, Depends(_condition)]
 
 
 def key_name(request: Request) -> str | None:

@@ -7,6 +7,7 @@ from brinell.api.bodies import answer, runtime_of, with_body, with_fields
 from brinell.api.openapi import POINT_SCHEMA, gives, takes
 from brinell.api.routes.parameters import (
     Attention,
+    Conditional,
     Limit,
     Number,
     Offset,
@@ -18,6 +19,7 @@ from brinell.api.routes.parameters import (
 from brinell.monitoring.point import DataQuality, PointSettings
 from brinell.schema import Name
 from brinell.service.plant import fleet_export, fleet_import, history
+from brinell.service.plant.conditions import tag_of
 from brinell.service.plant.history import Labelling, StoredCapture, StoredEvent, Trend
 from brinell.service.plant.ingest import CaptureFields, Receipt
 from brinell.service.plant.points import Note, Repair, Shelving, settings_of
@@ -26,6 +28,7 @@ from brinell.service.training.datasets import RecordingInfo
 
 _MAX_FLEET_BYTES = 2**28
 _FILE_TYPES = {"npz": "application/octet-stream", "csv": "text/csv"}
+_SEARCHED = ("id", "description", "machine", "area")
 _POINT = gives(POINT_SCHEMA)
 router = APIRouter(prefix="/v1", tags=["Measuring points"])
 
@@ -39,6 +42,10 @@ def list_points(
     machine: str | None = None,
     area: str | None = None,
     contains: Annotated[str, Query(description="Part of an id, in any letter case.")] = "",
+    search: Annotated[
+        str, Query(max_length=200, description="Words in the id, description, machine or area.")
+    ] = "",
+    shelved: Attention = None,
     offset: Offset = 0,
     limit: Limit = None,
 ) -> Response:
@@ -50,6 +57,10 @@ def list_points(
     points = [
         each for each in runtime_of(request).fleet.worst_first() if part in each["id"].lower()
     ]
+    for word in set(search.casefold().split()):
+        points = [p for p in points if any(word in (p[n] or "").casefold() for n in _SEARCHED)]
+    if shelved is not None:
+        points = [each for each in points if bool(each["shelved_until"]) == shelved]
     return listing(
         points,
         offset,
@@ -72,16 +83,20 @@ def get_point(request: Request, id: Name) -> Response:
     responses=gives(POINT_SCHEMA, 200, 201),
     openapi_extra=takes("json", PointSettings, sample_rate_hz=12800, rpm=1800, bearing="ER-12K"),
 )
-async def put_point(request: Request, id: Name) -> Response:
+async def put_point(request: Request, id: Name, condition: Conditional) -> Response:
     """Create a point or replace its settings."""
     points, key = runtime_of(request).points, key_name(request)
-    tags, is_new = await with_fields(request, PointSettings, lambda new: points.put(id, new, key))
+    tags, is_new = await with_fields(
+        request, PointSettings, lambda new: points.put(id, new, key, condition)
+    )
     return as_json(tags, 201 if is_new else 200)
 
 
-@router.get("/points/{id}/settings")
-def get_settings(request: Request, id: Name) -> PointSettings:
-    return settings_of(runtime_of(request).database, id)
+@router.get("/points/{id}/settings", response_model=PointSettings)
+def get_settings(request: Request, id: Name) -> Response:
+    """With an ETag, for a PUT that must not undo someone else's."""
+    settings = settings_of(runtime_of(request).database, id)
+    return answer(settings, ETag=tag_of(settings))
 
 
 @router.delete("/points/{id}", status_code=204)

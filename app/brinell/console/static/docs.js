@@ -1,4 +1,4 @@
-SwaggerUIBundle({
+/** @type {any} */ (globalThis).SwaggerUIBundle({
   url: "openapi.json",
   dom_id: "#docs",
   tryItOutEnabled: true,

@@ -31,17 +31,21 @@ def _known_recipe(name: str) -> str:
 
 
 class TrainingOptions(Schema):
-    rpm: Rpm | None = None
+    rpm: Rpm | None = Field(default=None, title="Only this speed (rpm)")
     """Retune this speed alone, and keep the others."""
     recipe: Annotated[str, AfterValidator(_known_recipe)] = DEFAULT_RECIPE
     optimizer: Optimizer | None = None
     """By default, the recipe's own."""
-    modes: Annotated[int, Field(ge=1, le=12)] | Literal["auto"] | None = None
+    modes: Annotated[int, Field(ge=1, le=12)] | Literal["auto"] | None = Field(
+        default=None, title="Modes (K)"
+    )
     """K. With ``auto`` it is chosen by watching the centre frequencies."""
     seed: int = Field(default=0, ge=0, lt=2**32)
     healthy_labels: list[Text] = Field(default=list(ALWAYS_HEALTHY), max_length=MAX_LABELS)
     """`normal` and `healthy` always are. An empty list allows data with no healthy class."""
-    sample_rate_hz: float | None = Field(default=None, ge=WIDEBAND_RATE_HZ, le=51200)
+    sample_rate_hz: float | None = Field(
+        default=None, ge=WIDEBAND_RATE_HZ, le=51200, title="Sample rate (Hz)"
+    )
     """The model's rate. By default, that of most recordings, and at most 12,800 Hz."""
     bearing: Bearing | None = None
     """The machine's, for the bearing detector. By default, the one that the recordings state."""

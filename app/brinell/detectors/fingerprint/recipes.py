@@ -124,4 +124,16 @@ RECIPES = {
         Recipe(name=AUTO, features=("arcmde",), multichannel=True),
     ]
 }
+SUMMARIES = {
+    "vmd-arcmde": "the published method",
+    "vmd-rcmde": "the same, without averaging over scales",
+    "vmd-de": "one dispersion entropy for each mode",
+    "vmd-fe": "fuzzy entropy, which is slow",
+    "mvmd-ee": "the published method for several channels",
+    "raw": "the samples themselves, as a baseline",
+    "mvmd-rcmde-shape": "entropies with the modes' frequencies and energies",
+    "vmd-rcmde-bands": "entropies with the spectrum's shape",
+    "bands": "the spectrum's shape alone",
+    AUTO: "tries several and keeps the best",
+}
 AUTO_CANDIDATES = ("vmd-rcmde-bands", "bands", "mvmd-rcmde-shape", "vmd-arcmde", "mvmd-ee")

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from brinell.diagnosis.curves import CurveKind, Series, View, series_of
 from brinell.diagnosis.details import details_of
 from brinell.diagnosis.results import Diagnosis
 from brinell.errors import NotFoundError
@@ -111,6 +112,10 @@ def stored_capture(database: Database, identifier: str, serial: int) -> StoredCa
     diagnosis = Diagnosis.model_validate_json(row.diagnosis)
     details = details_of(capture_of(row), diagnosis)
     return _listed(row, diagnosis=diagnosis.replace(details=details))
+
+
+def series(database: Database, identifier: str, serial: int, kind: CurveKind, view: View) -> Series:
+    return series_of(capture_of(_row(database, identifier, serial)), kind, view)
 
 
 def label_capture(

@@ -6,7 +6,9 @@ from brinell.errors import ConflictError, TooLargeError
 from brinell.monitoring.machines import MachineSettings
 from brinell.monitoring.rollups import MAX_MACHINES, worst_first
 from brinell.monitoring.tags import Tags
+from brinell.service.plant.conditions import Condition
 from brinell.service.plant.overview import Overview, Subject
+from brinell.service.plant.point_record import parse_machine
 from brinell.service.plant.points import Points, unknown_machine
 from brinell.store import machines, points
 from brinell.store.database import Database
@@ -16,12 +18,21 @@ class Machines:
     def __init__(self, database: Database, service: Points, overview: Overview) -> None:
         self._database, self._points, self._overview = database, service, overview
 
-    def put(self, identifier: str, settings: MachineSettings, key: str | None) -> bool:
+    def settings(self, identifier: str) -> MachineSettings:
+        with self._database.read() as connection:
+            if (stored := parse_machine(machines.get(connection, identifier))) is None:
+                raise unknown_machine(identifier)
+        return stored
+
+    def put(
+        self, identifier: str, settings: MachineSettings, key: str | None, condition: Condition
+    ) -> bool:
         """Create a machine or replace its settings; return whether it is new."""
         with self._database.write(everything=True) as connection:
-            is_new = machines.get(connection, identifier) is None
+            stored = parse_machine(machines.get(connection, identifier))
+            condition.check(f"machine {identifier}", stored)
             self.change(connection, identifier, settings, key)
-        return is_new
+        return stored is None
 
     def change(
         self, connection: sa.Connection, identifier: str, settings: MachineSettings, key: str | None

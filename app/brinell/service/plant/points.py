@@ -18,6 +18,7 @@ from brinell.monitoring.tags import MAX_POINTS, Tags, timestamp
 from brinell.schema import Schema, Text
 from brinell.service.models import versions
 from brinell.service.models.registry import Registry
+from brinell.service.plant.conditions import ALWAYS, Condition
 from brinell.service.plant.fleet import Fleet
 from brinell.service.plant.point_record import (
     PointRecord,
@@ -100,13 +101,21 @@ class Points:
             resolve(settings.bearing, self._registry.bearings())
         return settings
 
-    def put(self, identifier: str, settings: PointSettings, key: str | None) -> tuple[Tags, bool]:
+    def put(
+        self,
+        identifier: str,
+        settings: PointSettings,
+        key: str | None,
+        condition: Condition = ALWAYS,
+    ) -> tuple[Tags, bool]:
         """Create a point or replace its settings; also say whether it is new."""
         self.check(settings)
         with self._database.write(_FLEET, subject(identifier)) as connection:
             if settings.model and not versions.exists(connection, settings.model):
                 raise NotFoundError(f"model {quote(settings.model)} has just been deleted")
-            if is_new := not points.settings(connection, identifier):
+            row = points.settings(connection, identifier)
+            condition.check(f"point {identifier}", parse_settings(row.settings) if row else None)
+            if is_new := not row:
                 create(connection, {identifier: settings})
             else:
                 self.change(connection, identifier, settings, key)
