@@ -1,16 +1,14 @@
-"""The kernels beside their peers and beside the processor's limit, on one core."""
+"""The kernels beside their peers, on one core."""
 
 from functools import partial
 
 import brinell
 import EntropyHub
-import numba
 import numpy as np
 from brinell.diagnosis.setup import Knowledge, Setup
 from brinell.dsp.cosine import cosine_spectrum
-from brinell.dsp.dispersion import rcmde_of_rows
-from brinell.dsp.jit import aligned_zeros
-from brinell.dsp.vmd import decompose
+from brinell.dsp.sweeps import solve
+from brinell.dsp.vmd import MAX_SWEEPS, TOLERANCE
 
 from benchmarks import peers
 from benchmarks.figures import cores, duration, on_cores, publish, race
@@ -21,8 +19,8 @@ def each(function, items):
     return lambda: [function(item) for item in items]
 
 
-def beside(name, count, peer, ours, target=""):
-    return [name, duration(peer / count), duration(ours / count), f"{peer / ours:.0f}", target]
+def beside(name, count, peer, ours):
+    return [name, duration(peer / count), duration(ours / count), f"{peer / ours:.0f}"]
 
 
 def window_rows(manifest, rate, per_recording):
@@ -41,12 +39,12 @@ def window_rows(manifest, rate, per_recording):
     difference = abs(transformer.transform(double[:20]) - [peers.features(w) for w in double[:20]])
     assert np.median(difference) < 0.01, "the two pipelines must compute the same thing"
     rows = [
-        ("`vmd`, float32", vmd, vmd32, 30),
-        ("`vmd`, float64", vmd, vmd64, 15),
-        ("VMD and ARCMDE, float32", pipeline, batch32, 60),
-        ("VMD and ARCMDE, float64", pipeline, batch64, ""),
-        ("VMD and ARCMDE, float32, one window a call", pipeline, alone, ""),
-        ("VMD and ARCMDE, float32, against a peer with moving sums", lent, batch32, ""),
+        ("`vmd`, float32", vmd, vmd32),
+        ("`vmd`, float64", vmd, vmd64),
+        ("VMD and ARCMDE, float32", pipeline, batch32),
+        ("VMD and ARCMDE, float64", pipeline, batch64),
+        ("VMD and ARCMDE, float32, one window a call", pipeline, alone),
+        ("VMD and ARCMDE, float32, against a peer with moving sums", lent, batch32),
     ]
     return [beside(name, len(single), *rest) for name, *rest in rows]
 
@@ -59,7 +57,13 @@ def other_rows():
     ):
         windows, _ = labelled_windows(manifest, rate, 1, other_channels=True)
         times = race(each(peers.mvmd, windows.astype(float)), each(brinell.mvmd, windows))
-        rows.append(beside(f"`mvmd` of {name} channels, float32", len(windows), *times, 15))
+        rows.append(beside(f"`mvmd` of {name} channels, float32", len(windows), *times))
+
+    long = ims_signal(50, 20480)[: 10**6]
+    times = race(
+        partial(peers.mvmd, long[None].astype(float)), partial(brinell.vmd, long), rounds=2
+    )
+    rows.append(beside("`vmd` of a million IMS samples, float32", 1, *times))
 
     def oracle(x):
         return EntropyHub.FuzzEn(x, m=2, r=((0.15 * x.std(ddof=1)) ** 2, 2))[0][-1]
@@ -70,7 +74,6 @@ def other_rows():
             "`fuzzy_entropy`, float64",
             4,
             *race(each(oracle, modes), each(brinell.fuzzy_entropy, modes), rounds=2),
-            10,
         )
     )
     for seconds, rate in ((2, 12800), (6, 51200), (60, 51200)):
@@ -83,8 +86,7 @@ def other_rows():
         )
         for given, time in (("speed and geometry", ours), ("neither", blind)):
             name = f"A diagnosis with {given}, {seconds} s at {rate / 1000:g} kHz"
-            target = 3 if seconds == 2 and time is ours else ""
-            rows.append([name, duration(peer), duration(time), f"{peer / time:.1f}", target])
+            rows.append([name, duration(peer), duration(time), f"{peer / time:.1f}"])
     return rows
 
 
@@ -93,73 +95,22 @@ def diagnose(signal, setup):
     return setup.assess(setup.capture(signal), Knowledge()).conclude()
 
 
-@numba.njit(error_model="numpy")
-def divide(rows, passes):
-    for _ in range(passes):
-        for i in range(rows.shape[1]):
-            rows[0, i] = rows[1, i] / rows[2, i]
-
-
-@numba.njit
-def increment(codes, counts, passes):
-    for _ in range(passes):
-        for code in codes:
-            counts[code] += 1
-
-
-def sweeps_of(window):
-    final = brinell.vmd(window).modes
-    low, high = 1, 500
-    while low < high:
-        middle = (low + high) // 2
-        same = np.array_equal(brinell.vmd(window, max_sweeps=middle).modes, final)
-        low, high = (low, middle) if same else (middle + 1, high)
-    return low
-
-
-def limit_rows():
-    windows, _ = labelled_windows("cwru/ten_class.csv", 12000, 1)
-    groups = np.split(windows[:, None], len(windows) // 8)
-    modes = [decompose(cosine_spectrum(group), 4, 2000.0)[0].reshape(-1, 2048) for group in groups]
-    sweeps = sum(map(sweeps_of, windows))
-    operands = aligned_zeros(3 * 2048, np.float32).reshape(3, -1)
-    operands += 1.5
-    codes = np.random.default_rng(0).integers(1296, size=2048).astype("u2")
-    vmd, divisions, entropy, increments = race(
-        each(lambda group: decompose(cosine_spectrum(group), 4, 2000.0), groups),
-        lambda: divide(operands, 4 * sweeps),
-        each(rcmde_of_rows, modes),
-        lambda: increment(codes, np.zeros(1296, "u4"), 80 * len(windows)),
-        rounds=20,
-    )
-    rows = [
-        (
-            "VMD",
-            vmd,
-            divisions,
-            f"One division for each line, mode and sweep ({sweeps / len(windows):.0f} sweeps), and nothing else",
-        ),
-        (
-            "RCMDE of four modes",
-            entropy,
-            increments,
-            "One counter increment for each pattern, and nothing else",
-        ),
-    ]
-    return [
-        [
-            name,
-            duration(ours / len(windows)),
-            duration(floor / len(windows)),
-            f"{ours / floor:.2f}",
-            what,
-        ]
-        for name, ours, floor, what in rows
-    ]
+def error_rows():
+    rows = []
+    for manifest, rate in (("cwru/ten_class.csv", 12000), ("mfs/all.csv", 12800)):
+        spectra = cosine_spectrum(labelled_windows(manifest, rate, 8)[0][:, None].astype(float))
+        problem = (2048, 4, 2000.0, TOLERANCE, MAX_SWEEPS)
+        full = solve(spectra, *problem, fineness=2048)[0].reshape(len(spectra), -1)
+        for precision in ("float32", "float64"):
+            found = solve(spectra.astype(precision), *problem)[0].reshape(full.shape)
+            errors = np.linalg.norm(found - full, axis=1) / np.linalg.norm(full, axis=1)
+            name = f"{len(errors)} {manifest.split('/')[0].upper()} windows, {precision}"
+            rows.append([name, *(f"{each:.0e}" for each in np.quantile(errors, [0.5, 0.99, 1]))])
+    return rows
 
 
 def main():
-    headings = ["", "Peer", "Brinell", "Times faster", "Target"]
+    headings = ["", "Peer", "Brinell", "Times faster"]
     with on_cores(cores()[0]):
         publish(
             "speed",
@@ -170,13 +121,13 @@ def main():
         publish(
             "speed",
             "mfs-kernels",
-            ["MFS, a window", *headings[1:4]],
-            [row[:4] for row in window_rows("mfs/all.csv", 12800, 1)],
+            ["MFS, a window", *headings[1:]],
+            window_rows("mfs/all.csv", 12800, 1),
         )
         publish("speed", "other-kernels", headings, other_rows())
         publish(
             "speed",
-            "limits",
-            ["Kernel", "A window", "Floor", "Over the floor", "The floor is"],
-            limit_rows(),
+            "errors",
+            ["Relative error of the modes", "Median", "99th percentile", "Worst"],
+            error_rows(),
         )

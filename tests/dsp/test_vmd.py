@@ -2,6 +2,8 @@ import brinell
 import modewise
 import numpy as np
 import pytest
+from brinell.dsp.cosine import cosine_spectrum, into_signals
+from brinell.dsp.sweeps import solve
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,9 +27,37 @@ def error(found, wanted):
 def test_agrees_with_the_definition(length, channels, modes, seed):
     signals = tones(length, channels, seed)
     wanted, centers = naive.mvmd(signals, modes, max_sweeps=40)
-    found = brinell.mvmd(signals, modes, max_sweeps=40)
-    assert error(found.modes, wanted) < 1e-7
-    assert found.center_frequencies == pytest.approx(centers, abs=1e-8)
+    spectra = cosine_spectrum(signals[None])
+    full, found_centers, _ = solve(spectra, length, modes, 2000.0, 1e-7, 40, fineness=10**9)
+    assert error(into_signals(full)[0], wanted) < 1e-7
+    assert found_centers[0] == pytest.approx(centers, abs=1e-8)
+    assert error(brinell.mvmd(signals, modes, max_sweeps=40).modes, wanted) < 0.01
+
+
+@given(
+    st.integers(600, 6000),
+    st.sampled_from([0.5, 20, 300, 2000, 30_000, 1e6]),
+    st.integers(1, 8),
+    st.sampled_from([1e-7, 1e-4, 0.1]),
+    st.sampled_from(["f4", "f8"]),
+)
+def test_nodes_give_what_every_line_gives(length, alpha, modes, noise, precision):
+    """Also under one tone that dwarfs the rest, for which the usual nodes are too coarse."""
+    random = np.random.default_rng(length)
+    signal = np.sin(random.uniform(0, 3) * np.arange(length)) * np.hanning(length)
+    spectra = cosine_spectrum((signal + random.normal(0, noise, length)).astype(precision))
+    problem = (spectra[None, None], length, modes, alpha, 1e-30, 12)
+    found, wanted = solve(*problem)[0], solve(*problem, fineness=10**9)[0]
+    assert error(found, wanted) < 0.01
+
+
+def test_real_windows_are_within_the_stated_error_of_the_full_iteration(data):
+    windows = [r.capture.samples[:1, :2048] for r in recordings("mfs/all.csv")]
+    spectra = cosine_spectrum(np.array(windows))
+    problem = (2048, 4, 2000.0, 1e-7, 500)
+    full = solve(spectra.astype(float), *problem, fineness=10**9)[0]
+    errors = list(map(error, solve(spectra, *problem)[0], full))
+    assert (np.quantile(errors, [0.5, 0.99]) < [1e-4, 1e-2]).all()
 
 
 @pytest.mark.parametrize("precision", ["f4", "f8"])

@@ -92,7 +92,7 @@ class Setup(MachineFacts, Acquisition):
         rpm = self.rpm or (low if low == high else None)
         return Prior(rpm, (low, high), defects)
 
-    @interruptible()
+    @interruptible
     def assess(self, capture: Capture, knowledge: Knowledge) -> Assessment:
         bearings = resolve(self.bearing, knowledge.bearings) if self.bearing else ()
         analysis = analyse(capture, self.prior(bearings), knowledge.speed or shipped_speed_model())

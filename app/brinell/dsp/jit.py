@@ -1,11 +1,16 @@
 """How kernels are compiled."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
+from numba.core.caching import FunctionCache
 
 from brinell.dsp.arrays import Array
 
@@ -13,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 WORD = 64
 """Bits in a mask, and bytes in a cache line."""
+_TELL_EVERY_S = 5
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -22,12 +28,36 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _Cache(FunctionCache):
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # The disk is full: compile again at the next start.
+            super().save_overload(sig, data)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that runs without the GIL, cached on disk wherever that is possible."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # No folder is writable: compile at each start instead.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable.
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+class _Progress(event.Listener):
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        self._tell, self._count, self._told_at = tell, 0, -math.inf
+
+    def on_start(self, _event: Any) -> None:
+        if time.monotonic() > self._told_at + _TELL_EVERY_S:
+            self._tell(f"compiling for this processor, once: {self._count} functions so far")
+            self._told_at = time.monotonic()
+
+    def on_end(self, _event: Any) -> None:
+        self._count += 1
+
+
+def tell_of_compiling(tell: Callable[[str], object]) -> None:
+    """From now on, and only where the cache lacks a kernel."""
+    event.register("numba:compile", _Progress(tell))
 
 
 def inner(function: Function) -> Function:
@@ -41,18 +71,22 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
-@contextmanager
-def interruptible() -> Iterator[None]:
+def interruptible(function: Function) -> Function:
     """numba turns Ctrl-C into a SystemError if it falls while a kernel hands back its arrays."""
-    try:
-        yield
-    except SystemError as error:
-        cause: BaseException | None = error
-        while isinstance(cause, SystemError):
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause from None
-        raise
+
+    @wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options)
+        except SystemError as error:
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            raise
+
+    return cast(Function, call)
 
 
 @kernel

@@ -63,6 +63,13 @@ def load(_typing: Any, array: Any, start: Any, count: Any) -> Any:
     return lanes(array, types.intp, count), build
 
 
+@intrinsic(prefer_literal=True)
+def zeros(_typing: Any, array: Any, count: Any) -> Any:
+    """A vector of the array's type."""
+    lanes = Lanes(array.dtype, count.literal_value)
+    return lanes(array, count), lambda c, _b, _s, _v: c.get_value_type(lanes)(None)
+
+
 @intrinsic
 def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """Write a vector to ``array[start:]``, whose type it has."""
@@ -117,10 +124,18 @@ count_bits = _unary("ctpop")
 
 @intrinsic
 def total(_typing: Any, lanes: Any) -> Any:
-    """The sum of integer lanes."""
+    """The sum of a power of two of lanes. Floats are added in pairs, the same on any processor."""
 
     def build(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return _call(builder, "vector.reduce.add", lanes, values[0].type.element, values[0])
+        vector = values[0]
+        if not isinstance(lanes.dtype, types.Float):
+            return _call(builder, "vector.reduce.add", lanes, vector.type.element, vector)
+        while half := vector.type.count // 2:
+            low, high = (ir.VectorType(_INDEX, half)([*range(n, n + half)]) for n in (0, half))
+            vector = builder.fadd(
+                *(builder.shuffle_vector(vector, vector, at) for at in (low, high))
+            )
+        return builder.extract_element(vector, _INDEX(0))
 
     return lanes.dtype(lanes), build
 
@@ -134,9 +149,10 @@ def lowest_bit(_typing: Any, word: Any) -> Any:
 def _define(python_operator: Any, on_integers: str, on_floats: str = "") -> None:
     def typer(_typing: Any, left: Any, right: Any) -> Any:
         def build(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-            name = on_floats if isinstance(left.dtype, types.Float) else on_integers
             other = _spread(context, builder, values[1], right, left)
-            return getattr(builder, name)(values[0], other)
+            if isinstance(left.dtype, types.Float):
+                return getattr(builder, on_floats)(values[0], other, flags=["contract"])
+            return getattr(builder, on_integers)(values[0], other)
 
         return left(left, right), build
 
@@ -151,6 +167,7 @@ def _define(python_operator: Any, on_integers: str, on_floats: str = "") -> None
 _define(operator.add, "add", "fadd")
 _define(operator.sub, "sub", "fsub")
 _define(operator.mul, "mul", "fmul")
+_define(operator.truediv, "udiv", "fdiv")
 _define(operator.and_, "and_")
 _define(operator.or_, "or_")
 _define(operator.xor, "xor")

@@ -1,17 +1,17 @@
 """Variational mode decomposition, of one channel or several.
 
-The spectrum of a mirrored signal is its DCT-II, and every filter of the method is real, so the
-whole iteration runs on N real numbers a mode, with no complex arithmetic and no history.
+The spectrum of a mirrored signal is its DCT-II, and every filter of the method is real, so
+there is no complex arithmetic.
 """
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from brinell.dsp.arrays import Array, as_floats, check_count, check_positive
 from brinell.dsp.cosine import cosine_spectrum, into_signals
-from brinell.dsp.jit import WORD, aligned_zeros, inner, interruptible, kernel
+from brinell.dsp.jit import interruptible
+from brinell.dsp.sweeps import solve
 from brinell.errors import InvalidInputError
 
 MAX_MODES = 64
@@ -97,7 +97,7 @@ def _checked(
     return found, centers
 
 
-@interruptible()
+@interruptible
 def decompose(
     spectra: Array,
     modes: int,
@@ -111,121 +111,6 @@ def decompose(
 
     Returns the modes (windows, K, C, N), their centres (windows, K) and energies (windows, K, C).
     """
-    found, centers, energies = _solve(
-        spectra, lines or spectra.shape[2], modes, alpha, tolerance, max_sweeps
-    )
+    used = lines or spectra.shape[2]
+    found, centers, energies = solve(spectra, used, modes, alpha, tolerance, max_sweeps)
     return into_signals(found), centers, energies
-
-
-@kernel
-def _solve(
-    spectra: Array, lines: int, count: int, alpha: float, tolerance: float, max_sweeps: int
-) -> tuple[Array, Array, Array]:
-    """The alternating updates of paper 1, section 2.1, with paper 2's shared centres."""
-    windows, channels, length = spectra.shape
-    real = spectra.dtype.type
-    found = np.empty((windows, count, channels, length), spectra.dtype)
-    centers = np.empty((windows, count))
-    energies = np.zeros((windows, count, channels))
-
-    # Channels lie end to end in one row, padded with zeros to whole vectors. Frequencies are in
-    # units of 1 / sqrt(alpha), which takes alpha out of the inner loop.
-    width = -(-lines // WORD) * WORD
-    work = aligned_zeros((count + 2) * channels * width, spectra.dtype)
-    rows = work.reshape(count + 2, channels * width)
-    frequencies, residual, modes = rows[0], rows[1], rows[2:]
-    stretch = np.sqrt(alpha)
-    for channel in range(channels):
-        _ramp(frequencies[channel * width :][:lines], real(stretch / (2 * length)))
-    center = np.empty(count)
-
-    for window in range(windows):
-        # Working at unit size keeps the squares within float32, whatever the signal's unit.
-        size = np.finfo(spectra.dtype).tiny
-        for channel in range(channels):
-            size = max(size, _mean_magnitude(spectra[window, channel, :lines]))
-        work[channels * width :] = 0
-        for channel in range(channels):
-            _rescale(spectra[window, channel, :lines], real(1 / size), residual[channel * width :])
-            residual[channel * width] *= _FIRST_LINE
-        for k in range(count):
-            center[k] = stretch * k / (2 * count)
-
-        _iterate(modes, residual, frequencies, center, tolerance, max_sweeps)
-
-        for rank, k in enumerate(np.argsort(center)):
-            centers[window, rank] = center[k] / stretch
-            for channel in range(channels):
-                mode = modes[k, channel * width : channel * width + lines]
-                mode[0] /= _FIRST_LINE
-                energy = _rescale(mode, real(size), found[window, rank, channel])
-                found[window, rank, channel, lines:] = 0
-                energies[window, rank, channel] = np.float64(energy) * size * size
-    return found, centers, energies
-
-
-# The orthonormal transform shrinks line 0 by this much against the mirrored signal's spectrum.
-_FIRST_LINE = np.sqrt(2.0)
-
-
-@inner
-def _ramp(values: Array, step: float) -> None:
-    for i in range(len(values)):
-        values[i] = values.dtype.type(np.int32(i)) * step
-
-
-@inner
-def _mean_magnitude(values: Array) -> float:
-    total = values.dtype.type(0)
-    share = values.dtype.type(1 / len(values))
-    for i in range(len(values)):
-        total += abs(values[i]) * share
-    return total
-
-
-@inner
-def _rescale(source: Array, factor: float, target: Array) -> float:
-    """Write ``source * factor`` to ``target`` and return the source's energy."""
-    energy = source.dtype.type(0)
-    for i in range(len(source)):
-        target[i] = source[i] * factor
-        energy += source[i] * source[i]
-    return energy
-
-
-@inner
-def _iterate(
-    modes: Array, residual: Array, frequencies: Array, center: Array, tolerance: float, sweeps: int
-) -> None:
-    for _ in range(sweeps):
-        change = 0.0
-        for k in range(len(modes)):
-            energy, moment, moved = _update(
-                modes[k], residual, frequencies, modes.dtype.type(center[k])
-            )
-            if energy > 0:
-                center[k] = moment / energy
-                change += moved / energy
-        if change < tolerance:
-            break
-
-
-@inner
-def _update(
-    mode: Array, residual: Array, frequencies: Array, center: float
-) -> tuple[float, float, float]:
-    """Filter one mode out of what the others leave; sum its energy, moment and change."""
-    one = mode.dtype.type(1)
-    energy = moment = moved = mode.dtype.type(0)
-    for i in range(len(mode)):
-        offset = frequencies[i] - center
-        left = residual[i] + mode[i]
-        value = left / (one + offset * offset)
-        step = value - mode[i]
-        residual[i] = left - value
-        mode[i] = value
-        power = value * value
-        energy += power
-        moment += power * frequencies[i]
-        moved += step * step
-    return energy, moment, moved

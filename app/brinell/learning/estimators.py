@@ -60,7 +60,7 @@ class WolfSVC(ClassifierMixin, BaseEstimator):
         self.whiten = whiten
         self.random_state = random_state
 
-    @interruptible()
+    @interruptible
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, targets = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
         check_classification_targets(targets)
