@@ -13,8 +13,8 @@ FROM ${BASE}
 RUN useradd --system --uid 10001 --user-group --home-dir /data brinell \
     && install -d -o brinell -g brinell -m 700 /data
 COPY --from=build /opt/brinell /opt/brinell
-# All that is written goes to the volume, so the root may be read-only. Kernels are compiled for
-# the processor that they find at the first start, and cached there too.
+# All that is written goes to the volume, so the root may be read-only. A new volume begins with
+# the kernels for the processor that built the image; on another, the first start compiles its own.
 ENV PATH=/opt/brinell/bin:$PATH \
     BRINELL_HOST=0.0.0.0 \
     BRINELL_DATA_DIR=/data \
@@ -24,6 +24,8 @@ ENV PATH=/opt/brinell/bin:$PATH \
     PYTHONDONTWRITEBYTECODE=1
 USER 10001:10001
 WORKDIR /data
+RUN python -c "from brinell.service.diagnosis.requests import warm_up; \
+from brinell.service.models.registry import ShippedRegistry; warm_up(ShippedRegistry())"
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=10s --start-period=120s CMD ["brinell", "health"]

@@ -11,6 +11,7 @@ import uvicorn
 
 from brinell.api.app import create_app
 from brinell.connectors.selection import connectors_of
+from brinell.dsp.jit import tell_of_compiling
 from brinell.errors import InvalidInputError, UnavailableError
 from brinell.logs import configure_logs
 from brinell.service.runtime import Runtime
@@ -29,6 +30,7 @@ def run(settings: Settings) -> None:
         stack.callback(runtime.stop)
         listener = stack.enter_context(_bind(settings))
         connectors = list(connectors_of(runtime))
+        tell_of_compiling(_logger.info)
         runtime.warm_up()
         for connector in connectors:
             stack.callback(connector.stop)
