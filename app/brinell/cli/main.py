@@ -3,6 +3,8 @@
 import gc
 import logging
 import os
+import atexit
+import gc
 import sys
 import warnings
 
@@ -54,6 +56,7 @@ def main() -> None:
         warnings.simplefilter("ignore")
     logging.getLogger().addHandler(logging.NullHandler())
     gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
+    atexit.register(gc.freeze)  # Nor is any worth collecting at the exit.
     try:
         app(prog_name="brinell")
     except (BrinellError, OSError) as error:

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from brinell.dsp.arrays import Array
 
@@ -29,6 +30,11 @@ _OPTIONS: dict[str, Any] = {
 
 
 class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import all that it can compile, which loading does not need."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # The disk is full: compile again at the next start.
             super().save_overload(sig, data)
