@@ -62,3 +62,18 @@ def test_a_shortened_curve_holds_only_true_points_and_both_extremes(length):
     assert (np.diff(places) >= 0).all()
     assert {values.argmin(), values.argmax()} <= set(places)
     assert abs(values[places] - short.values).max() < 1e-3
+
+
+def test_the_details_are_of_the_channel_that_the_finding_is_about():
+    shaking = brinell.simulate(seconds=5) + 0.3 * np.sin(2 * np.pi * 30 * np.arange(64000) / 12800)
+    samples = [9 * brinell.simulate(seconds=5, seed=3), shaking]
+    found = brinell.diagnose(samples, sample_rate_hz=12800, rpm=1800, bearing="6205", details=True)
+    assert found.details.channel == found.findings[0].channel == 2
+
+
+def test_an_envelope_spectrum_ends_at_the_width_of_its_band(service):
+    params = {"sample_rate_hz": 12800, "low_hz": 2000, "high_hz": 2200, "top_hz": 900}
+    answer = service.http.post(
+        "/v1/curves/envelope", content=TONE.tobytes(), headers=RAW, params=params
+    )
+    assert len(answer.content) / 4 * float(answer.headers["X-Step"]) == pytest.approx(200, abs=1)

@@ -14,7 +14,8 @@ def test_a_planner_sets_up_a_plant_and_finds_what_needs_attention(page, own, tmp
     expect(page.locator(".empty")).to_contain_text("no measuring points yet")
     done(page, "Add point", id="fan", rpm=990, sample_rate_hz=12800, description=MARKUP)
     expect(page.locator("tbody")).to_contain_text(MARKUP)
-    dialog = submit(page, "Add point", id="fan")
+    dialog = submit(page, "Add point", id="fan", sample_rate_hz=12800)
+    expect(dialog.locator("[name=description]")).to_have_value("")
     expect(dialog.get_by_role("alert")).to_have_text("✕ Point fan exists already.")
     fill(dialog, id="other", machine="none")
     page.keyboard.press("Enter")
@@ -72,6 +73,9 @@ def test_a_point_from_its_alarm_to_its_repair(page, service, browser, tmp_path):
     press(page, "Draw waterfall")
     assert len(drawn(page, "Waterfall")) == len(service.call("GET", f"/v1/points/{name}/captures"))
     look(page, "point")
+    fill(page, kind="acceleration", **{"from": 200, "to": 300})
+    press(page, "Draw waterfall")
+    until(lambda: drawn(page, "Waterfall")[0]["x"] == list(range(199, 302)))
     for link in ("Show the latest capture", "Show the capture that raised it"):
         page.get_by_role("link", name=link).click()
         expect(verdict).to_contain_text("Fault found (outer race)")
@@ -143,6 +147,30 @@ def test_two_people_edit_one_point(page, service, browser):
     press(dialog, "Save settings")
     expect(dialog.get_by_role("alert")).to_have_text(f"✕ There is no point '{name}'.")
     assert service.http.get(path).status_code == 404
+    expect(shown(page, ".verdict")).to_have_count(0)
+
+
+def test_a_reference_at_another_speed_and_an_import_that_would_discard_it(
+    page, service, browser, tmp_path
+):
+    path = f"/v1/points/{(name := f'drive-{browser.browser_type.name}')}"
+    service.call("PUT", path, json=POINT)
+    for hour in range(5):
+        post(service, name, hour)
+    service.post_samples(f"{path}/captures", brinell.simulate(rpm=1200), rpm=1200)
+    page.goto(f"{service.url}/#fleet/{name}/6")
+    fill(page, kind="velocity", axis="orders")
+
+    def peaks():
+        return [round(t["x"][np.argmax(t["y"])], 1) for t in drawn(page, "Spectrum")]
+
+    until(lambda: peaks() == [1, 1])
+    page.get_by_role("link", name="Plant").first.click()
+    (table := tmp_path / "fleet.csv").write_text(f"id,sample_rate_hz,scale\n{name},12800,2\n")
+    submit(page, "Import", file=table)
+    press(page.get_by_role("dialog", name="Learn baselines again?"), "Cancel")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was imported")
+    assert service.call("GET", f"{path}/settings")["scale"] == 1
 
 
 def test_a_failed_or_hung_load_is_told_and_mended(page, service):

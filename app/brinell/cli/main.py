@@ -1,10 +1,9 @@
 """The ``brinell`` command."""
 
+import atexit
 import gc
 import logging
 import os
-import atexit
-import gc
 import sys
 import warnings
 

@@ -29,6 +29,7 @@ _PHRASES = {
     "; create it with PUT first": "",
     "give it as sample_rate_hz (--sample-rate)": "fill it in",
     " (--sample-rate)": "",
+    "; without a zone it is UTC": "",
     "bearing_id": "bearing id",
 }
 _TONES = {

@@ -80,7 +80,7 @@ def _envelope(capture: Capture, signal: Array, view: View) -> Series:
         raise InvalidInputError(
             f"the envelope's band must be {least_hz / 5:.3g} Hz wide, and end by {rate / 2:g} Hz"
         )
-    top_hz = min(max(top_hz, least_hz), rate / 2)
+    top_hz = min(max(top_hz, least_hz), high_hz - low_hz)  # An envelope has nothing above that.
     spectra = envelope_spectra(
         signal, rate, [(low_hz, high_hz)], top_hz, Prior(capture.rpm).likely_hz
     )

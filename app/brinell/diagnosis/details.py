@@ -29,13 +29,14 @@ def curve(series: Series) -> Curve:
 
 
 def _envelope_view(capture: Capture, diagnosis: Diagnosis) -> View:
-    """The channel and band in which the likeliest defect shows best, or else the strongest."""
+    """The channel of the worst finding, and the band of a named part; or else the strongest."""
     rpm, kinematic = diagnosis.speed.rpm if diagnosis.speed else capture.rpm, diagnosis.kinematic
     order = kinematic.orders.fastest_order() if kinematic and kinematic.orders else USUAL_ORDER
-    view = envelope_view(capture, rpm, order).replace(of_channel=diagnosis.indicators.channel)
-    if not (kinematic and kinematic.evidence):
+    channels = [*(each.channel for each in diagnosis.findings), diagnosis.indicators.channel]
+    view = envelope_view(capture, rpm, order).replace(of_channel=next(filter(None, channels)))
+    if not (kinematic and (named := kinematic.evidence.keys() & set(kinematic.faults))):
         return view
-    best = kinematic.evidence[max(kinematic.evidence, key=lambda k: kinematic.scores.get(k, 1))]
+    best = kinematic.evidence[max(sorted(named), key=lambda k: kinematic.scores.get(k, 1))]
     return view.replace(of_channel=best.channel, low_hz=best.band_hz[0], high_hz=best.band_hz[1])
 
 

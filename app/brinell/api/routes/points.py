@@ -238,13 +238,21 @@ def export_fleet(request: Request) -> Response:
 
 
 @router.post("/fleet", openapi_extra=takes("file"))
-async def import_fleet(request: Request) -> fleet_import.Imported:
+async def import_fleet(
+    request: Request,
+    trial: Annotated[bool, Query(description="Only say what would change.")] = False,
+) -> fleet_import.Imported:
     """Create or change the points in a CSV or xlsx table: all of them, or none."""
     runtime = runtime_of(request)
     return await with_body(
         request,
         lambda body: fleet_import.import_table(
-            runtime.database, runtime.points, runtime.machines, body.file()[0], key_name(request)
+            runtime.database,
+            runtime.points,
+            runtime.machines,
+            body.file()[0],
+            key_name(request),
+            trial=trial,
         ),
         limit=_MAX_FLEET_BYTES,
     )

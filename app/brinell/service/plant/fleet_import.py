@@ -33,6 +33,8 @@ class Imported(Schema):
     """Created or changed."""
     erased: list[str]
     """The settings that an empty cell has cleared, up to 1000."""
+    relearning: list[str]
+    """The points whose unit or scale changed, and that learn their baselines again; up to 1000."""
     ignored_columns: list[str]
 
 
@@ -41,9 +43,15 @@ class _Named(Schema):
 
 
 def import_table(
-    database: Database, service: Points, plant: Machines, data: bytes, key: str | None
+    database: Database,
+    service: Points,
+    plant: Machines,
+    data: bytes,
+    key: str | None,
+    *,
+    trial: bool = False,
 ) -> Imported:
-    """What the table does not list stays as it is."""
+    """What the table does not list stays as it is. A ``trial`` only says what would change."""
     problems = Problems()
     columns, rows = read_table(data, {"id", "sample_rate_hz"}, NUMBERS, problems, ALIASES)
     ignored = sorted(columns - set(COLUMNS))
@@ -56,18 +64,20 @@ def import_table(
             table.read(batch)
         described = dict(table.changed_machines())
         problems.check()
-        for name, machine in described.items():
-            plant.change(connection, name, machine, key)
-        for name, settings in table.changed.items():
-            service.change(connection, name, parse_settings(settings), key)
-        for names in _batches(table.new):
-            create(connection, {name: parse_settings(table.new[name]) for name in names})
+        if not trial:
+            for name, machine in described.items():
+                plant.change(connection, name, machine, key)
+            for name, settings in table.changed.items():
+                service.change(connection, name, parse_settings(settings), key)
+            for names in _batches(table.new):
+                create(connection, {name: parse_settings(table.new[name]) for name in names})
     return Imported(
         created=len(table.new),
         updated=len(table.changed),
         unchanged=len(table.listed) - len(table.new) - len(table.changed),
         machines=len(described),
         erased=table.erased,
+        relearning=table.relearning[:_LISTED],
         ignored_columns=ignored[:64],
     )
 
@@ -91,6 +101,7 @@ class _Table:
         self.new: dict[str, str] = {}
         self.changed: dict[str, str] = {}
         self.erased: list[str] = []
+        self.relearning: list[str] = []
 
     def read(self, rows: list[Row]) -> None:
         stored = points.settings_by_id(self._connection, [row.cells.get("id") for row in rows])
@@ -112,6 +123,8 @@ class _Table:
         )
         self._describe(settings.machine, line, cells)
         self._with_points.add(settings.machine)
+        if old and old.gain_db != settings.gain_db:
+            self.relearning.append(identifier)
         if settings != old:
             text = self._service.check(settings).model_dump_json(exclude_defaults=True)
             (self.changed if old else self.new)[identifier] = text

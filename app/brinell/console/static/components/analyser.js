@@ -27,9 +27,9 @@ function remembered(source) {
 /**
  * With no source, as in a report, it has only the curves that came with the diagnosis.
  * @param {Json} diagnosis
- * @param {{ source?: Source, reference?: Source }} sources
+ * @param {{ source?: Source, reference?: Source, referenceRpm?: number }} sources
  */
-export function analyser({ details, speed, inputs: read }, { source, reference }) {
+export function analyser({ details, speed, inputs: read }, { source, reference, referenceRpm }) {
   const shaftHz = speed && speed.rpm / 60;
   const isCalibrated = details.unit === "g";
   const [lowHz, highHz] = details.envelope_band_hz.map(Math.round);
@@ -149,9 +149,12 @@ export function analyser({ details, speed, inputs: read }, { source, reference }
     }
   }
 
-  /** @param {Json} chosen @param {Series[]} series @param {(Series | null)[]} references */
-  function draw(chosen, series, references) {
+  /** @param {Json} chosen @param {Series[]} series @param {(Series | null)[]} loaded */
+  function draw(chosen, series, loaded) {
     const [inOrders, inDb] = [chosen.axis === "orders", chosen.levels === "db"];
+    // In orders the reference goes by its own speed, and cannot be shown if that is not known.
+    const stretch = inOrders ? referenceRpm && speed.rpm / referenceRpm : 1;
+    const references = loaded.map((each) => (each && stretch ? { ...each, step: each.step * stretch } : null));
     const perUnit = inOrders ? shaftHz : 1;
     const unit = chosen.kind === "velocity" ? "mm/s" : details.unit;
     const lines = cursorLines(Number(chosen.cursor ?? 0), Number(chosen.spacing ?? 0));

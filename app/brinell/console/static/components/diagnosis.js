@@ -48,7 +48,7 @@ const SECTIONS = {
   ],
 };
 
-/** @param {Json} diagnosis @param {{ source?: Source, reference?: Source, actions?: Child }} options */
+/** @param {Json} diagnosis @param {{ source?: Source, reference?: Source, referenceRpm?: number, actions?: Child }} options */
 export function diagnosisView(diagnosis, { actions, ...sources } = {}) {
   const { condition, faults, summary, kinematic, details, needs } = diagnosis;
   const detectors = Object.entries(vocabulary.detectors).filter(([name]) => diagnosis[name] || needs[name]);

@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { counted, plainWords, vocabulary } from "../lib/words.js";
 import { note } from "./basics.js";
 import { formDialog } from "./dialog.js";
-import { control, fieldsOf, fileField, inputs, nameField, suggest } from "./fields.js";
+import { control, fieldsOf, fileField, inputs, nameField, setValues, suggest } from "./fields.js";
 
 /** @param {ReturnType<typeof formDialog>} dialog @returns {() => void} */
 const opener =
@@ -49,6 +49,7 @@ export function uploader(onDone) {
         fates.push([file.name, `Not stored. ${error.message}`]);
       }
     }
+    setValues(dialog.form, { rpm: "" });
     onDone();
     return [
       h("strong", {}, `Stored ${stored} of ${counted(fates.length, "file")} as ${fields.label}.`),
@@ -60,12 +61,16 @@ export function uploader(onDone) {
     ];
   }
   const own = { required: false, default: null, none: "As the file says" };
+  /** @type {ReturnType<typeof formDialog>} */
   const dialog = formDialog(
     "Upload recordings",
     "Upload",
     upload,
     inputs(
-      fileField("Recordings of one condition", { multiple: true }),
+      fileField("Recordings of one condition", {
+        multiple: true,
+        onchange: () => setValues(dialog.form, { channel: "", sample_rate_hz: "", unit: "", scale: "" }),
+      }),
       nameField("dataset", "Data set"),
       { name: "label", label: "Label", required: true, default: "such as normal" },
       { name: "bearing_id", label: "Bearing id", help: "One physical bearing." },

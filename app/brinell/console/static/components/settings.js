@@ -46,6 +46,7 @@ export function creator(kind, onDone) {
   /** @param {Json} values */
   async function create({ id, ...body }) {
     await request("PUT", `v1/${kind}s/${id}`, { body, headers: { "If-None-Match": "*" } });
+    form.reset();
     onDone();
     return `Added ${id}.`;
   }

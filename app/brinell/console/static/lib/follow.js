@@ -40,7 +40,9 @@ export function follow(load, show, everyMs) {
       if (!isNewest()) return;
       // Asking again unbidden would reopen the dialog that has just been cancelled.
       const wantsKey = error.status === 401 || error.status === 403;
-      complain(error.message, wantsKey);
+      // The style sheet hides the page of what is no longer there.
+      if (error.status === 404) update(notice, h("div", { class: "gone" }, problem(error.message)));
+      else complain(error.message, wantsKey);
       if (wantsKey) return;
     } finally {
       clearTimeout(slow);

@@ -42,6 +42,7 @@ export function capturePage(id, serial) {
       if (capture.measured_at === shown) return;
       shown = capture.measured_at;
       const healthy = all.find((/** @type {Json} */ each) => each.is_reference && each.id !== capture.id);
+      const referenceRpm = healthy && (await get(`v1/points/${id}/captures/${healthy.id}`)).diagnosis.speed?.rpm;
       const actions = [
         reportButton(`${id}, ${capture.measured_at}`, capture.diagnosis),
         button("Download samples", async () =>
@@ -55,6 +56,7 @@ export function capturePage(id, serial) {
         diagnosisView(capture.diagnosis, {
           source: storedCurves(id, serial),
           reference: healthy && storedCurves(id, healthy.id),
+          referenceRpm,
           actions,
         }),
       );

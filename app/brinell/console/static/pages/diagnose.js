@@ -36,6 +36,7 @@ export function diagnosePage() {
   const [askForChannels, askForResult] = [newestOnly(), newestOnly()];
   /** @type {Json[]} */
   let channels = [];
+  let hadFile = false;
 
   /** @param {string} cause */
   function complain(cause) {
@@ -47,11 +48,13 @@ export function diagnosePage() {
   async function onFile() {
     const isNewest = askForChannels();
     askForResult();
-    channels = [];
+    if (hadFile) setValues(form, { rpm: "" });
+    [channels, hadFile] = [[], true];
     fill(status);
     fill(result);
     setValues(form, { sample_rate_hz: "", unit: "", scale: "" });
     setChoices(form, CHANNEL);
+    showWhatIsStated();
     const [file] = control(form, "file").files;
     try {
       const found = file ? await send("POST", "v1/channels", multipart({ file })) : [];
@@ -74,7 +77,11 @@ export function diagnosePage() {
 
   function showWhatIsStated() {
     const chosen = channels.find((each) => String(each.number) === control(form, "channel").value) ?? channels[0];
-    if (!chosen) return;
+    if (!chosen) {
+      Object.assign(control(form, "sample_rate_hz"), { placeholder: "", required: false });
+      control(form, "unit").options[0].text = changes.unit.none;
+      return;
+    }
     Object.assign(control(form, "sample_rate_hz"), {
       placeholder: chosen.sample_rate_hz ?? "not in the file",
       required: !chosen.sample_rate_hz,

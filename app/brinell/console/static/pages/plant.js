@@ -2,8 +2,8 @@
 
 /** @import { Json, Page } from "../lib/types.js" */
 import { badge, card, empty, heading, note, row, table } from "../components/basics.js";
-import { formDialog } from "../components/dialog.js";
-import { control, fileField, inputs, setChoices, valuesOf } from "../components/fields.js";
+import { confirmed, formDialog } from "../components/dialog.js";
+import { control, fileField, inputs, setChoices, setValues, valuesOf } from "../components/fields.js";
 import { button } from "../components/messages.js";
 import { pointsTable } from "../components/points-table.js";
 import { creator } from "../components/settings.js";
@@ -32,6 +32,11 @@ const selections = () => ({
 function tableImporter(onDone) {
   /** @param {Json} values */
   async function run(values) {
+    const { relearning } = await send("POST", "v1/fleet?trial=true", multipart(values));
+    const consequence = `It changes the unit or scale of ${counted(relearning.length, "point")}: ${relearning.slice(0, 20).join(", ")}.`;
+    if (relearning.length && !(await confirmed("Learn baselines again?", consequence, "Import it"))) {
+      throw new Error("Nothing was imported.");
+    }
     const {
       created,
       updated,
@@ -76,7 +81,10 @@ export function plantPage() {
     {
       class: "filters",
       role: "search",
-      oninput: narrow,
+      oninput: (/** @type {any} */ { target }) => {
+        if (target.name !== "area") chosen = "";
+        narrow();
+      },
       onsubmit: (/** @type {Event} */ event) => event.preventDefault(),
     },
     inputs(
@@ -132,6 +140,7 @@ export function plantPage() {
         const tone = count ? (vocabulary.tones[name] ?? (name === "unjudged" ? "blind" : "")) : "";
         const choose = () => {
           chosen = name;
+          setValues(filters, { state: "", quality: "" });
           narrow();
         };
         return h(
