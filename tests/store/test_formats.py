@@ -1,4 +1,4 @@
-"""The fixtures were written by release 0.1.0, from simulated data. Never write them again: add more."""
+"""Each fixture was written by its format's release, from simulated data. Add more; rewrite none."""
 
 import gzip
 import sqlite3
@@ -54,20 +54,24 @@ def test_the_migrations_build_the_current_tables_and_keep_what_is_there(database
         Database.open(settings)
 
 
-def test_a_model_file_of_format_1_still_reads_windows():
-    classifier = load_model((FIXTURES / "model-1.safetensors").read_bytes()).speeds[0].classifier
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_file_of_each_format_still_reads_windows(version):
+    classifier = (
+        load_model((FIXTURES / f"model-{version}.safetensors").read_bytes()).speeds[0].classifier
+    )
     for label in classifier.labels:
         capture = Acquisition(sample_rate_hz=12800, rpm=1800).capture(
             brinell.simulate(label, seed=40)
         )
         reading = classifier.read(window_spectra(capture, 12800), calibrated=True)
-        assert (reading.labels[reading.familiar] == classifier.labels.index(label)).sum() >= 10
+        assert (reading.labels == classifier.labels.index(label)).all()
+        assert reading.familiar.sum() >= (10 if version == 1 else 8)  # Format 2 checks more.
 
 
-def released_database(folder, *statements):
+def released_database(folder, *statements, revision="0002"):
     (folder / "data").mkdir()
     path = folder / "data/brinell.sqlite"
-    path.write_bytes(gzip.decompress((FIXTURES / "database-0002.sqlite.gz").read_bytes()))
+    path.write_bytes(gzip.decompress((FIXTURES / f"database-{revision}.sqlite.gz").read_bytes()))
     with closing(sqlite3.connect(path)) as database, database:
         for statement in statements:
             database.execute(statement)
@@ -113,6 +117,19 @@ def test_a_database_of_format_0002_opens_whole(tmp_path):
         assert len(own.call("GET", "/v1/points/pump/trend")["quality"]) == 10
         retention.sweep(Database.open(Settings.load(data_dir=tmp_path / "data")), days=1e-9)
         assert own.call("GET", "/v1/points/pump/trend")["quality"] == []
+
+
+def test_a_database_of_format_0004_opens_whole(tmp_path):
+    with released_database(tmp_path, revision="0004") as own:
+        tags = own.call("GET", "/v1/points/pump")
+        assert (tags["state"], tags["area"], tags["acknowledged"]) == ("alarm", "Roof", 1)
+        assert own.call("GET", "/v1/points/pump/events")[0]["note"] == "Seen"
+        assert own.call("GET", "/v1/points/pump/captures/8")["diagnosis"]["faults"] == [
+            "outer_race"
+        ]
+        assert own.call("GET", "/v1/models/pump")["speeds"] == [1800]
+        assert not post(own, "pump", 30)["diagnosis"]["baseline"]["changed"]
+        assert own.train(model="pump", dataset="pump")["version"] == 2
 
 
 def test_a_training_that_release_0_1_0_queued_is_finished(tmp_path):
