@@ -17,15 +17,14 @@ from modelling.fingerprints import left_out, train
 def later_rows():
     ten = recordings("cwru/ten_class.csv")
     cases = [
-        ("`cwru/ten_class.csv`, four classes", ten, "99.5%, 98%"),
+        ("`cwru/ten_class.csv`, four classes", ten),
         (
             "`cwru/ten_class.csv`, ten classes",
             [replace(r, label=r.bearing_id) for r in ten],
-            "99.5%, 98%",
         ),
-        ("`mfs/all.csv`", recordings("mfs/all.csv"), "93%, 90%"),
+        ("`mfs/all.csv`", recordings("mfs/all.csv")),
     ]
-    for name, data, targets in cases:
+    for name, data in cases:
         reports = [speed.report for speed in train(data, healthy_labels=[]).speeds]
         held = [report.held_out for report in reports]
         unseen = [r.unseen_bearings.scores for r in reports if r.unseen_bearings.scores]
@@ -42,7 +41,6 @@ def later_rows():
             sum(s.windows for s in held),
             pooled(held, "acc"),
             pooled(held, "familiar"),
-            targets,
             pooled(unseen, "acc"),
         ]
 
@@ -116,7 +114,7 @@ def main():
     publish(
         "accuracy",
         "later",
-        ["Data", "Windows", "Right", "Kept as familiar", "Targets", "Right on unseen bearings"],
+        ["Data", "Windows", "Right", "Kept as familiar", "Right on unseen bearings"],
         later_rows(),
     )
     publish("accuracy", "strangers", ["Windows", "Measured", "At most"], stranger_rows())

@@ -104,24 +104,22 @@ def main():
                 add_points(own, 0, POINTS)
                 most["PostgreSQL"] = saturated(own)
     measured = [
-        ["Processor, server and worker together", f"{cores:.2f} of a core", "0.5"],
-        ["Memory", f"{memory:.0f} MB", "600 MB"],
+        ["Processor, server and worker together", f"{cores:.2f} of a core"],
+        ["Memory", f"{memory:.0f} MB"],
         [
             "`GET /v1/points`",
             f"{duration(view)}, or {view / dump:.1f} times `json.dumps` of its rows",
-            "10 times",
         ],
-        ["The same with 20,000 points", duration(large_view), ""],
+        ["The same with 20,000 points", duration(large_view)],
         *(
             [
                 f"The most captures a second on {name}, with clients and database on the same cores",
                 f"{rate:.0f}",
-                "",
             ]
             for name, rate in most.items()
         ),
     ]
-    publish("speed", "fleet", ["2000 points on SQLite", "Measured", "Target"], measured)
+    publish("speed", "fleet", ["2000 points on SQLite", "Measured"], measured)
     sizing = [
         [
             f"{points:,}" + ("" if points == POINTS else " (extrapolated)"),

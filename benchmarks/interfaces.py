@@ -25,7 +25,7 @@ FEATURES = {
 
 
 def in_the_console(page, path, fields):
-    """From pressing Diagnose until all five plots are drawn."""
+    """From pressing Diagnose until the spectra and the waveform are drawn."""
     page.reload()
     page.locator("[name=file]").set_input_files(path)
     page.locator("[name=channel] option").wait_for(state="attached")
@@ -36,7 +36,7 @@ def in_the_console(page, path, fields):
     def diagnose():
         page.get_by_role("button", name="Diagnose").click()
         page.wait_for_function(
-            "() => document.querySelectorAll('.js-plotly-plot .main-svg').length >= 15 && !document.querySelector('[aria-busy=true]')"
+            "() => document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9 && !document.querySelector('[aria-busy=true]')"
         )
 
     return diagnose
@@ -85,19 +85,31 @@ def reader_rows(folder):
             [sys.executable, "-m", "brinell", "--help"], check=True, capture_output=True
         ),
     )
+    np.save(short := Path(folder) / "short.npy", signal[:102400])
+    options = ["--sample-rate=51200", "--rpm=2000", "--bearing=ZA-2115", "--unit=g"]
+    imports, diagnosed = race(
+        lambda: subprocess.run(
+            [sys.executable, "-c", "import numpy, scipy.fft, numba, pydantic, typer"], check=True
+        ),
+        lambda: Service(Path(folder) / "empty").run("diagnose", short, *options),
+    )
     cases = [
         (
             f"A CSV of {path.stat().st_size / 1e6:.0f} MB, against `polars.read_csv` alone",
             peer,
             ours,
-            1.5,
         ),
-        ("The same with a space after each number", peer, spaced, ""),
-        ("`brinell --help`, against importing Typer alone", bare, helped, ""),
+        ("The same with a space after each number", peer, spaced),
+        ("`brinell --help`, against importing Typer alone", bare, helped),
+        (
+            "`brinell diagnose` of 2 s, against importing numpy, scipy.fft, numba, pydantic and typer",
+            imports,
+            diagnosed,
+        ),
     ]
     return [
-        [name, duration(floor), duration(time), f"{time / floor:.2f}", target]
-        for name, floor, time, target in cases
+        [name, duration(floor), duration(time), f"{time / floor:.2f}"]
+        for name, floor, time in cases
     ]
 
 
@@ -118,6 +130,6 @@ def main():
         publish(
             "speed",
             "floors",
-            ["", "Floor", "Brinell", "Over the floor", "Target"],
+            ["", "Floor", "Brinell", "Over the floor"],
             reader_rows(folder),
         )

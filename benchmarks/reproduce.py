@@ -126,18 +126,17 @@ def table_7(claims):
                 f"{score(s, recipe=recipe, **how).metrics['acc'].mean:.2%}"
                 for s, recipe in ((mfs, "vmd-arcmde"), (mfs, "auto"), (axes, "auto"))
             ),
-            target,
         ]
-        for name, published, how, target in (
-            ("The paper's protocol, 1800 rpm", "98.38%", {"rpm": 1800}, "99.2%"),
-            ("The paper's protocol, 2400 rpm", "97.14% at 2200", {"rpm": 2400}, "98.6%"),
-            ("The last third, mean of five speeds", "", {"protocol": "time", "runs": 3}, "99%"),
+        for name, published, how in (
+            ("The paper's protocol, 1800 rpm", "98.38%", {"rpm": 1800}),
+            ("The paper's protocol, 2400 rpm", "97.14% at 2200", {"rpm": 2400}),
+            ("The last third, mean of five speeds", "", {"protocol": "time", "runs": 3}),
         )
     ]
     publish(
         "reproduction",
         "auto",
-        ["MFS", "Published", "`vmd-arcmde`", "`auto`, one axis", "`auto`, three axes", "Target"],
+        ["MFS", "Published", "`vmd-arcmde`", "`auto`, one axis", "`auto`, three axes"],
         rows,
     )
 
@@ -253,23 +252,17 @@ def table_3(results, claims):
     )
     claims.append(
         [
-            "Brinell's target: with the optima moved, `lcpgwo` beats GWO on 10, and by 100 times on the sphere",
+            "With the optima moved, `lcpgwo` beats GWO: on how many functions, and by how much on the sphere",
             f"On {wins}, and by {sphere['GWO'] / sphere['`lcpgwo`']:,.0f} times",
         ]
     )
 
 
 def main():
-    started, claims = time.perf_counter(), []
+    claims = []
     with subprocess.Popen([*MEALPY, "functions", str(RUNS)], stdout=subprocess.PIPE) as peers:
         table_7(claims)
         paper_2(claims)
         results = wolves() | json.load(peers.stdout)
     table_3(results, claims)
-    claims.append(
-        [
-            "Brinell's target: this page takes under 30 minutes",
-            f"{(time.perf_counter() - started) / 60:.0f} minutes",
-        ]
-    )
     publish("reproduction", "claims", ["Claim", "Measured"], claims)

@@ -34,10 +34,10 @@ def throughput_rows(folder):
     server, client = cores()[:2]
     cwru, mfs = ("cwru/ten_class.csv", 12000, 1772), ("mfs/bearing_faults.csv", 12800, 1800)
     cases = [
-        ("One CWRU window", cwru, 1, 15),
-        ("One MFS window", mfs, 1, ""),
-        ("10 s of CWRU", cwru, LONG, 45),
-        ("2 s of MFS", mfs, 12, ""),
+        ("One CWRU window", cwru, 1),
+        ("One MFS window", mfs, 1),
+        ("10 s of CWRU", cwru, LONG),
+        ("2 s of MFS", mfs, 12),
     ]
     peer = Service(
         f"{folder}/peer", [sys.executable, "-m", "benchmarks.peer_service"], pinned(server)
@@ -45,7 +45,7 @@ def throughput_rows(folder):
     peer.env["PYTHONPATH"] = str(ROOT)
     rows = []
     with peer, Service(f"{folder}/one", prefix=pinned(server)) as ours:
-        for name, (manifest, rate, rpm), windows, target in cases:
+        for name, (manifest, rate, rpm), windows in cases:
             found = signals(manifest, rate, rpm, windows)
             bodies, options = (
                 as_json(found, rate, rpm),
@@ -62,9 +62,7 @@ def throughput_rows(folder):
             raw = (
                 hammer(raw_url, [s.tobytes() for s in found], kind=RAW, **options)["rate"] * windows
             )
-            rows.append(
-                [name, f"{slow:.0f}", f"{fast:.0f}", f"{fast / slow:.0f}", target, f"{raw:.0f}"]
-            )
+            rows.append([name, f"{slow:.0f}", f"{fast:.0f}", f"{fast / slow:.0f}", f"{raw:.0f}"])
     return rows
 
 
@@ -96,18 +94,16 @@ def operation_rows(folder):
         busy = hammer(f"{own.url}/v1/diagnose", window, connections=1, seconds=8)["p99"]
         assert any(each["status"] == "running" for each in own.call("GET", "/v1/trainings"))
     return [
-        ["From the command to ready, with cached kernels", duration(ready), "3 s"],
-        ["Memory when ready, with the idle worker", f"{memory:.0f} MB", "350 MB"],
+        ["From the command to ready, with cached kernels", duration(ready)],
+        ["Memory when ready, with the idle worker", f"{memory:.0f} MB"],
         [
             "Two cores over one, on raw 10 s captures; the client shares them. Median of five turns",
             f"{gains[2]:.2f} ({gains[0]:.2f} to {gains[-1]:.2f})",
-            "1.7",
         ],
-        ["99th percentile of one window's latency, idle", duration(idle), ""],
+        ["99th percentile of one window's latency, idle", duration(idle)],
         [
             "The same while trainings fill both cores",
             f"{duration(busy)}, or {busy / idle:.1f} times",
-            "3 times",
         ],
     ]
 
@@ -119,8 +115,7 @@ def main():
             "Peer, JSON",
             "Brinell, JSON",
             "Times faster",
-            "Target",
             "Brinell, raw float32",
         ]
         publish("speed", "throughput", headings, throughput_rows(folder))
-        publish("speed", "operation", ["", "Measured", "Target"], operation_rows(folder))
+        publish("speed", "operation", ["", "Measured"], operation_rows(folder))

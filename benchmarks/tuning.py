@@ -41,7 +41,6 @@ def tuning_row(name, manifest, rate, rpm, each, label):
         duration(peer["seconds"]),
         duration(ours),
         f"{peer['seconds'] / ours:.0f}",
-        10,
         accuracy,
     ]
 
@@ -60,7 +59,7 @@ def training_row():
             lambda: shell.run("train", DATA / "cwru/ten_class.csv", "--model", "m"), rounds=1
         )
     name = "`brinell train` on all of `cwru/ten_class.csv`, with its start and its report"
-    return [name, f"{duration(peer)} (extrapolated)", duration(ours), f"{peer / ours:.0f}", 10, ""]
+    return [name, f"{duration(peer)} (extrapolated)", duration(ours), f"{peer / ours:.0f}", ""]
 
 
 def main():
@@ -77,7 +76,6 @@ def main():
             "Peer",
             "Brinell",
             "Times faster",
-            "Target",
             "Held-out accuracy",
         ],
         rows,
