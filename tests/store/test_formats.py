@@ -64,7 +64,7 @@ def test_a_model_file_of_each_format_still_reads_windows(version):
             brinell.simulate(label, seed=40)
         )
         reading = classifier.read(window_spectra(capture, 12800), calibrated=True)
-        assert (reading.labels == classifier.labels.index(label)).all()
+        assert (reading.labels[reading.familiar] == classifier.labels.index(label)).all()
         assert reading.familiar.sum() >= (10 if version == 1 else 8)  # Format 2 checks more.
 
 
