@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import uvicorn
 
 from brinell.api.app import create_app
+from brinell.api.protocol import Protocol
 from brinell.connectors.selection import connectors_of
 from brinell.dsp.jit import tell_of_compiling
 from brinell.errors import InvalidInputError, UnavailableError
@@ -38,8 +39,7 @@ def run(settings: Settings) -> None:
         runtime.start()
         config = uvicorn.Config(
             create_app(runtime),
-            # httptools loses the body of a request that offers an upgrade, as Java's client does.
-            http="zttp",
+            http=Protocol,
             ws="none",
             lifespan="off",
             log_config=None,
