@@ -1,7 +1,6 @@
-"""What a fleet costs, and what that implies for larger ones."""
+"""What a fleet costs."""
 
 import json
-import math
 import os
 import sqlite3
 import tempfile
@@ -17,7 +16,14 @@ from benchmarks.figures import duration, publish, race
 from benchmarks.load import cpu_seconds, megabytes
 from tests.harness import Service, postgres_database
 
-POINTS = 2000
+POINTS, MANY = 2000, 10_000
+FIELDS = {
+    "sample_rate_hz": 12800,
+    "rpm": 1800,
+    "bearing": "ER-12K",
+    "power_kw": 55,
+    "mounting": "flexible",
+}
 SIGNALS = [brinell.simulate(seconds=1, seed=seed) for seed in range(71)]
 
 
@@ -31,9 +37,9 @@ def add_points(service, first, last):
     )
 
 
-def send(service, number, **fields):
+def send(service, number, points=POINTS, **fields):
     service.post_samples(
-        f"/v1/points/p{number % POINTS}/captures", SIGNALS[number % len(SIGNALS)], **fields
+        f"/v1/points/p{number % points}/captures", SIGNALS[number % len(SIGNALS)], **fields
     )
 
 
@@ -45,13 +51,34 @@ def age_points(service):
             step * POINTS,
             measured_at=(datetime.now(UTC) - timedelta(minutes=70 - step)).isoformat(),
         )
+    copy_baseline(service)
+
+
+def copy_baseline(service):
     with sqlite3.connect(service.folder / "data/brinell.sqlite") as database:
         database.execute(
             "UPDATE points SET baselines = (SELECT baselines FROM points WHERE id = 'p0')"
         )
 
 
-def saturated(service, seconds=8):
+def diagnose(service, number):
+    service.post_samples("/v1/diagnose", SIGNALS[number % len(SIGNALS)], **FIELDS)
+
+
+def a_minute(service, points):
+    """The cores that one capture from each point takes, and the seconds until all are stored."""
+    started, used = time.monotonic(), cpu_seconds(service)
+
+    def send_in_time(number):
+        time.sleep(max(0, started + 60 * number / points - time.monotonic()))
+        send(service, number, points)
+
+    with ThreadPoolExecutor(6) as clients:
+        list(clients.map(send_in_time, range(points)))
+    return (cpu_seconds(service) - used) / 60, time.monotonic() - started
+
+
+def saturated(service, send=send, seconds=8):
     numbers, deadline = count(1), time.monotonic() + seconds
 
     def keep_sending(_):
@@ -77,25 +104,23 @@ def main():
         with Service(f"{folder}/sqlite") as own:
             add_points(own, 0, POINTS)
             age_points(own)
-            started, used = time.monotonic(), cpu_seconds(own)
-            for number in range(POINTS):
-                time.sleep(max(0, started + 60 * number / POINTS - time.monotonic()))
-                send(own, number)
-            cores = (cpu_seconds(own) - used) / (time.monotonic() - started)
+            cores, _ = a_minute(own, POINTS)
             rows = own.call("GET", "/v1/points")
             view, dump = race(
                 lambda: own.http.get("/v1/points"), lambda: json.dumps(rows), rounds=10
             )
             memory, most = megabytes(own), {"SQLite": saturated(own)}
+            bare = saturated(own, diagnose)
             defaults = Settings.load()
             disk = bytes_a_row(own, "trends") * defaults.trend_rows + bytes_a_row(own, "points")
             disk += bytes_a_row(own, "captures") * (
                 defaults.recent_captures + defaults.event_captures + defaults.aged_captures + 1
             )
-            before = megabytes(own)
-            add_points(own, POINTS, 10 * POINTS)
+            add_points(own, POINTS, MANY)
+            copy_baseline(own)
+            many_cores, many_seconds = a_minute(own, MANY)
             (large_view,) = race(lambda: own.http.get("/v1/points"), rounds=2)
-            per_point = (megabytes(own) - before) / (9 * POINTS)
+            many_memory = megabytes(own)
         if admin_url := os.environ.get("BRINELL_TEST_POSTGRES"):
             with (
                 postgres_database(admin_url) as url,
@@ -110,11 +135,12 @@ def main():
             "`GET /v1/points`",
             f"{duration(view)}, or {view / dump:.1f} times `json.dumps` of its rows",
         ],
-        ["The same with 20,000 points", duration(large_view)],
+        ["The same with 10,000 points", duration(large_view)],
+        ["A minute's captures of 10,000 points are stored within", f"{many_seconds:.0f} s"],
         *(
             [
                 f"The most captures a second on {name}, with clients and database on the same cores",
-                f"{rate:.0f}",
+                f"{rate:.0f}, or {rate / bare:.0%} of bare diagnosis",
             ]
             for name, rate in most.items()
         ),
@@ -122,20 +148,13 @@ def main():
     publish("speed", "fleet", ["2000 points on SQLite", "Measured"], measured)
     sizing = [
         [
-            f"{points:,}" + ("" if points == POINTS else " (extrapolated)"),
+            f"{points:,}",
             f"{points / 60:.0f}",
-            f"{cores * points / POINTS:.2f}",
-            f"{memory + per_point * (points - POINTS):.0f} MB",
+            f"{used:.2f}",
+            f"{held:.0f} MB",
             f"{disk * points / 1e9:.0f} GB",
-            "SQLite"
-            if points / 60 < most["SQLite"] / 2
-            else f"PostgreSQL, and {max(2, math.ceil(cores * points / POINTS))} replicas",
         ]
-        for points in (200, POINTS, 10_000, 100_000)
+        for points, used, held in ((POINTS, cores, memory), (MANY, many_cores, many_memory))
     ]
-    publish(
-        "deployment",
-        "sizing",
-        ["Points", "Captures a second", "Cores", "Memory of each replica", "Disk, at most", "Use"],
-        sizing,
-    )
+    headings = ["Points, on SQLite", "Captures a second", "Cores", "Memory", "Disk, at most"]
+    publish("deployment", "sizing", headings, sizing)

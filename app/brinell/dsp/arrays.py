@@ -1,5 +1,6 @@
 """The checks that every public function applies to its arguments."""
 
+import math
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,7 +35,8 @@ def as_floats(values: ArrayLike, *, name: str, shape: tuple[str, ...]) -> Array:
     array = np.array(
         array, "f4" if single else "f8", order="C", copy=None if array.flags.writeable else True
     )
-    if not np.isfinite(array).all():
+    # The energy is the quicker test, but may overflow.
+    if not math.isfinite(np.vdot(array, array)) and not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(array))[0]
         cause = "NaN" if np.isnan(array[tuple(where)]) else "an infinite value"
         raise InvalidInputError(f"{name} holds {cause} at index {', '.join(map(str, where))}")
