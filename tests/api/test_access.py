@@ -8,8 +8,14 @@ import pytest
 from tests.conftest import need_program
 from tests.harness import Service, until
 
-PUBLIC = {"GET /health/live", "GET /health/ready"}
-READ_POSTS = {"POST /v1/diagnose", "POST /v1/diagnose/batch", "POST /v1/channels"}
+PUBLIC = {"GET /health/live", "GET /health/ready", "GET /v1/vocabulary"}
+READ_POSTS = {
+    "POST /v1/diagnose",
+    "POST /v1/diagnose/batch",
+    "POST /v1/channels",
+    "POST /v1/curves/{kind}",
+    "POST /v1/reports",
+}
 INGEST = {"POST /v1/points/{id}/captures", "POST /v1/datasets/{name}/recordings"}
 
 

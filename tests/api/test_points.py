@@ -262,6 +262,7 @@ def test_a_fleet_is_imported_whole_exported_and_listed_worst_first(tmp_path, dat
             "unchanged": 0,
             "machines": 0,
             "erased": [],
+            "relearning": [],
             "ignored_columns": [],
         }
         settings = own.call("GET", "/v1/points/a/settings")
