@@ -287,6 +287,7 @@ def test_what_cannot_be_read_rightly_is_refused(write, cause, tmp_path):
             "given 20000 Hz, but the file's own is 12800",
         ),
         (csv("t,a\n#DIV/0!,0.1", T, X), {}, "the first 1 could not"),
+        (csv("t,a\nabout 0.0,0.1", T, X), {}, "the first 1 could not"),
         (csv("t,a\nx@!k", T, X), {}, "the first 1 could not"),
         (csv("t,a", T, X) + b"ERROR,ERROR\n", {}, "the last 1 could not"),
         (csv("t,a", T, X) + b"x@!k\n", {}, "the last 1 could not"),

@@ -26,6 +26,7 @@ _TIMING_LINE = re.compile(
 )
 _UNIT_LINE = re.compile(rf"(?i)^[#%\s]*(?:{UNIT_KEY})\s*(?:[:=]\s*(.*))?$")
 _FACTOR_LINE = re.compile(rf"(?i)[#%\s]*({FACTOR_KEY})[^\d]{{1,16}}?([-+.]?\d.*)")
+_DECIMAL = r"[-+]?\d*[.,]\d+(?:[eE][-+]?\d+)?"
 _TITLE_ROWS = 32
 
 
@@ -73,7 +74,9 @@ def _titles(header: list[list[str]], places: list[int]) -> tuple[list[str], list
     is_lost = [_holds_samples(row) or bool(re.search(GARBLED, "".join(row))) for row in rows]
     if not titles:
         return [""] * len(places), list(worded.values()), sum(is_lost[top + 1 :])
-    lost = sum(takewhile(bool, reversed(is_lost[top + 1 :])))
+    under = zip(is_lost[top + 1 :], rows[top + 1 :], strict=True)
+    is_lost = [lost or any(re.search(rf"{_DECIMAL}$", c[-40:]) for c in row) for lost, row in under]
+    lost = sum(takewhile(bool, reversed(is_lost)))
     return worded[top], [row for n, row in worded.items() if n > top], lost
 
 
@@ -99,7 +102,7 @@ def _holds_samples(row: list[str]) -> bool:
 def _is_names(row: list[str]) -> bool:
     cells = [cell for cell in row if cell]
     worded = any(re.search(r"[^\W\d_]", cell) and not _is_plain_unit(cell) for cell in cells)
-    return worded and not any(re.fullmatch(r"[-+]?\d*[.,]\d+(?:[eE][-+]?\d+)?", c) for c in cells)
+    return worded and not any(re.fullmatch(_DECIMAL, c) for c in cells)
 
 
 def _is_plain_unit(cell: str) -> bool:
