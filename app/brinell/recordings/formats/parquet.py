@@ -10,11 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from brinell.errors import InvalidInputError
-from brinell.recordings.acquisition import described
+from brinell.recordings.acquisition import Settings, described
 from brinell.recordings.axes import SOURCE, with_axes
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel, check_size
-
-Settings = list[tuple[str, Any]]
 
 
 def read_parquet(data: bytes) -> list[Channel]:
