@@ -327,3 +327,15 @@ def test_the_command_keeps_a_file_s_name_and_its_terminal_quiet(tmp_path):
     )
     assert len(answer["inputs"]["notes"]) == 3
     assert all(note in answer["summary"] for note in answer["inputs"]["notes"])
+
+
+@pytest.mark.parametrize("label", ["", "pump", "Peak load"])
+def test_a_footer_beside_a_column_of_words_is_no_sample(label):
+    rows = [("name", "a (g)"), *((label, value) for value in X)] + [("Max", 3.5)] * (
+        label != "Peak load"
+    )
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for content in (csv("", *zip(*rows, strict=True)), in_memory(book.save)):
+        assert read(content, sample_rate_hz=RATE).samples[0] == pytest.approx(X)

@@ -15,6 +15,9 @@ from brinell.recordings.formats.layout import CLOCK, SPACES, Layout
 from brinell.recordings.numbers import GARBLED, REMARK, SAMPLE_LIKE, as_numbers
 
 HEAD_BYTES = 2**16
+_STATISTIC = (
+    r"(?i)^\W*(max(imum)?|min(imum)?|mean|average|avg|rms|peak|std|sum|total|count|samples)\b"
+)
 
 
 def read_columns(
@@ -43,18 +46,22 @@ def read_columns(
 
     def read(numbers: type[pl.DataType]) -> pl.DataFrame:
         schema = {n: numbers if kinds.get(int(n)) == "number" else pl.String for n in names}
-        return pl.read_csv(
-            data,
-            has_header=False,
-            skip_lines=skip,
-            separator=layout.separator.replace(SPACES, "\t"),
-            schema=schema,
-            decimal_comma=layout.point == ",",
-            truncate_ragged_lines=True,
-            extra_columns="ignore",
-            missing_columns="insert",
-            encoding="utf8-lossy" if numbers is pl.String else "utf8",
-        ).select(str(place) for place in kinds)
+        return (
+            pl.read_csv(
+                data,
+                has_header=False,
+                skip_lines=skip,
+                separator=layout.separator.replace(SPACES, "\t"),
+                schema=schema,
+                decimal_comma=layout.point == ",",
+                truncate_ragged_lines=True,
+                extra_columns="ignore",
+                missing_columns="insert",
+                encoding="utf8-lossy" if numbers is pl.String else "utf8",
+            )
+            .pipe(without_statistics)
+            .select(str(place) for place in kinds)
+        )
 
     if len(names) > 16:  # Empty lines cost a byte each in the file, and a whole row in memory.
         check_size(data.count(b"\n") * len(names))
@@ -72,6 +79,20 @@ def read_columns(
         values = _seconds(column) if is_clock else as_numbers(column, layout.point)
         columns[int(column.name)] = trimmed(values, count)
     return columns
+
+
+def without_statistics(cells: pl.DataFrame) -> pl.DataFrame:
+    """A footer's word, such as "Max", may stand in a first column that holds no samples."""
+    labels = cells.to_series(0)
+    if labels.dtype != pl.String:
+        return cells
+    tail = labels.tail(32).str.contains(_STATISTIC).fill_null(False)
+    # A label of the samples themselves goes on above the footer's reach.
+    return (
+        cells.head(len(cells) - len(tail) + tail.arg_true()[0])
+        if tail.any() and not tail[0]
+        else cells
+    )
 
 
 def rows_of_samples(cells: pl.DataFrame) -> int:

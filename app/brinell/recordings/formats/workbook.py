@@ -9,7 +9,7 @@ import polars as pl
 
 from brinell.recordings.cells import workbook_sheets
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
-from brinell.recordings.formats.columns import rows_of_samples, trimmed
+from brinell.recordings.formats.columns import rows_of_samples, trimmed, without_statistics
 from brinell.recordings.formats.header import channels_under
 from brinell.recordings.formats.layout import NONE, Layout, first_data_row
 
@@ -37,7 +37,8 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
         return []
     head = [[str(cell).strip() for cell in row] for row in rows[:_HEAD_ROWS]]
     start = first_data_row(head, _LAYOUT)
-    columns = {}
+    labels = pl.DataFrame({"label": [str(row[0]) for row in rows]})
+    rows, columns = rows[: len(without_statistics(labels))] if len(rows) > start + 32 else rows, {}
     for place, cells in enumerate(zip(*rows[start:], strict=True)):
         values = np.array([cell if type(cell) is float else _number(cell) for cell in cells])
         if np.isfinite(values[:50]).mean() > 0.5:
