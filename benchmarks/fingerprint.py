@@ -70,7 +70,6 @@ def stranger_rows():
     yield [
         "CWRU with each fault size left out in turn: a wrong label",
         share((given != "") & (given != truth)),
-        "1%",
     ]
 
     mfs = recordings("mfs/all.csv")
@@ -80,9 +79,8 @@ def stranger_rows():
     yield [
         "MFS with each faulty bearing left out in turn: a wrong label",
         share(np.concatenate(wrong)),
-        "2%",
     ]
-    yield ["The worst of those six bearings", share(max(wrong, key=np.mean)), "5%"]
+    yield ["The worst of those six bearings", share(max(wrong, key=np.mean))]
 
     def captures(*manifests):
         return [each.capture for manifest in manifests for each in recordings(manifest)]
@@ -107,7 +105,7 @@ def stranger_rows():
             ("white noise", noise),
             ("its healthy signals at 20 times their level", loud),
         ):
-            yield [f"`{name}` on {what}: any label", share(labelled(name, strangers)), "0.2%"]
+            yield [f"`{name}` on {what}: any label", share(labelled(name, strangers))]
 
 
 def main():
@@ -117,4 +115,4 @@ def main():
         ["Data", "Windows", "Right", "Kept as familiar", "Right on unseen bearings"],
         later_rows(),
     )
-    publish("accuracy", "strangers", ["Windows", "Measured", "At most"], stranger_rows())
+    publish("accuracy", "strangers", ["Windows", "Measured"], stranger_rows())
