@@ -108,7 +108,9 @@ def test_a_capture_that_comes_again_is_known_by_its_samples():
     runtime = Runtime(Settings.load())
     runtime.points.put("p", PointSettings(**POINT), None)
     outcomes = [
-        runtime.ingest.submit("p", Payload.unlabelled(raw(seed), ""), resent=resent).outcome
+        runtime.ingest.submit("p", Payload.unlabelled(raw(seed), ""), resent=resent)
+        .result()
+        .outcome
         for seed, resent in [(0, False), (1, True), (0, True), (1, False)]
     ]
     runtime.stop()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
@@ -42,7 +43,10 @@ def answer(record: BaseModel, status: int = 200, **headers: str) -> Response:
 
 
 async def with_body(
-    request: Request, work: Callable[[Payload], Result], *, limit: int | None = None
+    request: Request,
+    work: Callable[[Payload], Result | Future[Result]],
+    *,
+    limit: int | None = None,
 ) -> Result:
     """Receive the body, and hand it to ``work`` in the pool."""
     runtime, budget = runtime_of(request), request.app.state.budget

@@ -75,4 +75,5 @@ class Runtime:
             task.stop()
         self._supervisor.stop()
         self.pool.close()
+        self.ingest.close()
         self.database.close()

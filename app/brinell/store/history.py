@@ -20,13 +20,14 @@ _DROP_TREND, _DROP_CAPTURE = (
 )
 _STORED = (
     sa.select(
+        captures.c.slot,
         captures.c.serial,
         captures.c.measured_at,
         captures.c.changed_state,
         sa.func.length(captures.c.samples).label("size"),
     )
-    .filter_by(slot=_SLOT)
-    .order_by(captures.c.serial.desc())
+    .where(captures.c.slot.in_(sa.bindparam("points", expanding=True)))
+    .order_by(captures.c.slot.desc(), captures.c.serial.desc())
 )
 
 
@@ -42,8 +43,8 @@ def has_measurement(connection: sa.Connection, slot: int, at: datetime | None, d
     return connection.scalar(_HAS_TREND, {"point": slot, "at": at, "of": digest}) is not None
 
 
-def add_trend(connection: sa.Connection, **row: Any) -> None:
-    connection.execute(_ADD_TREND, row)
+def add_trends(connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
+    connection.execute(_ADD_TREND, rows)
 
 
 def trend_times(connection: sa.Connection, slot: int) -> Sequence[Row]:
@@ -78,18 +79,21 @@ def sweep_trends(connection: sa.Connection, before: datetime) -> bool:
     return connection.execute(trends.delete().where(sa.tuple_(*key).in_(old))).rowcount > 0
 
 
-def add_capture(connection: sa.Connection, **row: Any) -> None:
-    connection.execute(_ADD_CAPTURE, row)
+def add_captures(connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
+    connection.execute(_ADD_CAPTURE, rows)
 
 
-def drop_captures(connection: sa.Connection, slot: int, serials: Sequence[int]) -> None:
-    if serials:
-        connection.execute(_DROP_CAPTURE, [{"point": slot, "number": each} for each in serials])
+def drop_captures(connection: sa.Connection, rows: Sequence[Row]) -> None:
+    if rows:
+        connection.execute(_DROP_CAPTURE, [{"point": r.slot, "number": r.serial} for r in rows])
 
 
-def stored_captures(connection: sa.Connection, slot: int) -> Sequence[Row]:
-    """Newest first, with the size of their samples."""
-    return connection.execute(_STORED, {"point": slot}).all()
+def stored_captures(connection: sa.Connection, slots: Sequence[int]) -> dict[int, list[Row]]:
+    """Each point's, newest first, with the size of their samples."""
+    found: dict[int, list[Row]] = {slot: [] for slot in slots}
+    for row in connection.execute(_STORED, {"points": slots}).all():
+        found[row.slot].append(row)
+    return found
 
 
 def capture(connection: sa.Connection, slot: int, serial: int) -> Row | None:

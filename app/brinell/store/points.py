@@ -14,7 +14,7 @@ CONTENT = ("settings", "machine", "inherited", "status", "baselines", "latest")
 # Ingest runs these for every capture, and building a statement costs more than running it.
 _LIVE = points.c.settings.is_not(None)
 _BY_ID = points.c.id == sa.bindparam("point")
-_GET = points.select().where(_BY_ID)
+_GET = points.select().where(points.c.id.in_(sa.bindparam("points", expanding=True)), _LIVE)
 _SETTINGS = sa.select(points.c.settings, points.c.inherited).where(_BY_ID, _LIVE)
 _UPDATE = points.update().where(_BY_ID)
 _CHANGED = sa.select(*(column for column in points.c if column.name != "baselines")).where(
@@ -22,9 +22,8 @@ _CHANGED = sa.select(*(column for column in points.c if column.name != "baseline
 )
 
 
-def get(connection: sa.Connection, identifier: str) -> Row | None:
-    """Also finds the row that a deleted point has left."""
-    return connection.execute(_GET, {"point": identifier}).first()
+def get(connection: sa.Connection, identifiers: Sequence[str]) -> dict[str, Row]:
+    return {row.id: row for row in connection.execute(_GET, {"points": identifiers}).all()}
 
 
 def settings(connection: sa.Connection, identifier: str) -> Row | None:

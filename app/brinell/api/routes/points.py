@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -111,7 +112,8 @@ def delete_point(request: Request, id: Name) -> None:
 async def post_capture(request: Request, id: Name) -> Response:
     """Diagnose a capture and move the point's state on. The answer comes once both are stored."""
     ingest = runtime_of(request).ingest
-    return await with_body(request, lambda payload: answer(ingest.submit(id, payload)))
+    receipt: Receipt = await with_body(request, partial(ingest.submit, id))
+    return answer(receipt)
 
 
 @router.post("/points/{id}/acknowledge", responses=_POINT, openapi_extra=takes("json", Note))

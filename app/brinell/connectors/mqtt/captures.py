@@ -82,7 +82,7 @@ class CaptureSubscriber:
                     len(payload.data), self._runtime.settings.max_bytes(payload.is_json)
                 )
                 resent = message.dup or has_waited
-                receipt = self._runtime.ingest.submit(point, payload, resent=resent)
+                receipt = self._runtime.ingest.submit(point, payload, resent=resent).result()
                 return {"outcome": receipt.outcome, "condition": receipt.diagnosis.condition}
             except (UnavailableError, StorageFullError) as error:
                 if not has_waited:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from brinell.monitoring.point import Point
+from brinell.monitoring.point import Point, PointSettings
 from brinell.monitoring.sources import sources_of
 from brinell.monitoring.tags import Tags, tags_of, worst_first
 from brinell.service.plant.point_record import PointRecord, unknown_point
@@ -107,12 +107,21 @@ class Fleet:
     def worst_first(self) -> list[Tags]:
         return sorted(filter(None, self.snapshot().values()), key=worst_first)
 
-    def point(self, identifier: str) -> Tags:
+    def points(self, identifiers: Iterable[str]) -> dict[str, Tags]:
+        """Those of them that exist."""
         with self._lock:
             self._refresh()
-            if (tags := self._tags.get(identifier)) is None:
-                raise unknown_point(identifier)
-            return tags
+            return {each: tags for each in identifiers if (tags := self._tags.get(each))}
+
+    def point(self, identifier: str) -> Tags:
+        if (tags := self.points([identifier]).get(identifier)) is None:
+            raise unknown_point(identifier)
+        return tags
+
+    def recent_settings(self, identifier: str) -> PointSettings | None:
+        """At once, and so perhaps a second old; none for a point that has had no capture."""
+        point = self._watched.get(identifier)
+        return point.settings if point else None
 
     def heard_running_at(self, machine: str, but: str) -> datetime | None:
         """When one of a machine's points, other than ``but``, last had a good capture."""

@@ -94,7 +94,7 @@ def _listed(row: Row, **more: Any) -> StoredCapture:
 def stored_captures(database: Database, identifier: str) -> list[StoredCapture]:
     with database.read() as connection:
         record = PointRecord.load(connection, identifier)
-        rows = history.stored_captures(connection, record.slot)
+        rows = history.stored_captures(connection, [record.slot])[record.slot]
     return [_listed(row, is_reference=row.serial == record.latest.reference) for row in rows]
 
 

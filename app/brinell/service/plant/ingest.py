@@ -6,15 +6,16 @@ Every transport calls :meth:`Ingest.submit`.
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from brinell.diagnosis.results import Diagnosis
 from brinell.diagnosis.setup import Knowledge
-from brinell.errors import NotFoundError
+from brinell.errors import BrinellError, NotFoundError
 from brinell.monitoring.point import KEPT_GAPS, Latest, PointSettings, Status
 from brinell.monitoring.profile import Profile
 from brinell.monitoring.tags import Tags, tags_of
@@ -23,9 +24,10 @@ from brinell.monitoring.trends import values_of
 from brinell.recordings.capture import MIN_RPM, ChannelNames, Rpm, SampleRate, Scale, Unit
 from brinell.recordings.payloads import Payload
 from brinell.schema import Schema
+from brinell.service.grouping import GroupWriter
 from brinell.service.models.registry import Registry
 from brinell.service.plant.fleet import Fleet
-from brinell.service.plant.point_record import PointRecord, subject
+from brinell.service.plant.point_record import PointRecord, rows_of, save_all, subject
 from brinell.service.plant.points import settings_of
 from brinell.service.plant.retention import thin_trend, thin_waveforms
 from brinell.service.plant.times import PastTime
@@ -90,6 +92,30 @@ def measure(
     )
 
 
+class _Arrival(NamedTuple):
+    point: str
+    payload: Payload
+    resent: bool
+    settings: PointSettings
+    """Those with which it was measured."""
+    seen: Measurement
+    any_time: bool
+    """Whether a stored capture with its samples is the same one, whatever its time."""
+
+    @property
+    def size(self) -> int:
+        return self.seen.assessment.analysis.capture.samples.nbytes
+
+
+class _Entry(NamedTuple):
+    """What a capture adds to a point's history, and its receipt. A duplicate has no rows."""
+
+    outcome: Literal["stored", "late", "duplicate"]
+    diagnosis: Diagnosis
+    trend: dict[str, Any] = {}
+    capture: dict[str, Any] = {}
+
+
 class Ingest:
     def __init__(
         self,
@@ -101,70 +127,108 @@ class Ingest:
     ) -> None:
         self._database, self._registry, self._fleet = database, registry, fleet
         self._retention, self._on_diagnosis = retention, on_diagnosis
+        self._writer = GroupWriter("ingest", self._store)
 
-    def submit(self, identifier: str, payload: Payload, *, resent: bool = False) -> Receipt:
-        """Return once the capture and its effects are durable.
+    def submit(self, identifier: str, payload: Payload, *, resent: bool = False) -> Future[Receipt]:
+        """Diagnose a capture. The receipt comes once it and its effects are durable.
 
         What a transport has ``resent`` is known by its samples alone, if it states no time.
         """
-        settings, receipt = settings_of(self._database, identifier, inheriting=True), None
-        while receipt is None:
-            samples, given, *of_the_file = payload.signal(vars(settings))
-            fields = CaptureFields.parse(given)
-            seen = measure(samples, fields, settings, self._registry, *of_the_file)
-            if settings.machine and seen.profile.is_faint and not seen.profile.turns:
-                ran_at = self._fleet.heard_running_at(settings.machine, but=identifier)
-                seen = replace(seen, machine_ran_at=ran_at)
-            size = seen.assessment.analysis.capture.samples.nbytes
-            with self._database.write(subject(identifier), size=size) as connection:
-                record = PointRecord.load(connection, identifier)
-                if record.settings == settings:
-                    receipt = self._store(
-                        record, seen, any_time=resent and fields.measured_at is None
-                    )
-            settings = record.settings  # They may have changed while the capture was diagnosed.
-        self._on_diagnosis(receipt.diagnosis)
-        # On a machine, a point's tags also depend on its neighbours.
-        return receipt.replace(point=self._fleet.point(identifier)) if settings.machine else receipt
+        arrival = None
+        if recent := self._fleet.recent_settings(identifier):
+            with suppress(BrinellError):  # Only the settings that hold now may refuse it.
+                arrival = self._measure(identifier, payload, resent, recent)
+        if arrival is None:
+            settings = settings_of(self._database, identifier, inheriting=True)
+            arrival = self._measure(identifier, payload, resent, settings)
+        return self._writer.add(identifier, arrival.size, arrival)
 
-    def _store(self, record: PointRecord, seen: Measurement, *, any_time: bool) -> Receipt:
-        before, connection, at = record.status, record.connection, seen.measured_at
-        is_newest = (at, seen.digest) == (before.measured_at, before.digest)
-        if is_newest or history.has_measurement(
-            connection, record.slot, None if any_time else at, seen.digest
-        ):
-            diagnosis = observe(before.replace(digest=""), record.settings, seen).diagnosis
-            return Receipt(outcome="duplicate", diagnosis=diagnosis, point=tags_of(record.point()))
+    def _measure(
+        self, identifier: str, payload: Payload, resent: bool, settings: PointSettings
+    ) -> _Arrival:
+        samples, given, *of_the_file = payload.signal(vars(settings))
+        fields = CaptureFields.parse(given)
+        seen = measure(samples, fields, settings, self._registry, *of_the_file)
+        if settings.machine and seen.profile.is_faint and not seen.profile.turns:
+            ran_at = self._fleet.heard_running_at(settings.machine, but=identifier)
+            seen = replace(seen, machine_ran_at=ran_at)
+        any_time = resent and fields.measured_at is None
+        return _Arrival(identifier, payload, resent, settings, seen, any_time)
+
+    def _store(self, arrivals: list[_Arrival]) -> list[Receipt]:
+        """One capture each of some points, in one transaction."""
+        names, size = [each.point for each in arrivals], sum(each.size for each in arrivals)
+        with self._database.write(*map(subject, names), size=size) as connection:
+            records = [PointRecord.whole(connection, row) for row in rows_of(connection, names)]
+            entries = [self._enter(*pair) for pair in zip(records, arrivals, strict=True)]
+            if new := [r for r, entry in zip(records, entries, strict=True) if entry.trend]:
+                history.add_trends(connection, [each.trend for each in entries if each.trend])
+                history.add_captures(connection, [each.capture for each in entries if each.trend])
+                for record in new:
+                    thin_trend(record, self._retention)
+                thin_waveforms(connection, new, self._retention)
+                save_all(connection, new, self._retention.events)
+
+        tags: dict[str, Tags] = {}
+        # On a machine, a point's tags also depend on its neighbours.
+        if on_machines := [record.id for record in records if record.machine]:
+            with suppress(BrinellError):  # The captures are stored, whatever fails now.
+                tags = self._fleet.points(on_machines)
+        for entry in entries:
+            self._on_diagnosis(entry.diagnosis)
+        return [
+            Receipt(
+                outcome=entry.outcome,
+                diagnosis=entry.diagnosis,
+                point=tags.get(record.id) or tags_of(record.point()),
+            )
+            for record, entry in zip(records, entries, strict=True)
+        ]
+
+    def _enter(self, record: PointRecord, arrival: _Arrival) -> _Entry:
+        """Move a point on by a capture."""
+        before, settings, seen = record.status, record.settings, arrival.seen
+        at = seen.measured_at
+        if settings != arrival.settings:  # They have changed since the capture was diagnosed.
+            arrival = self._measure(arrival.point, arrival.payload, arrival.resent, settings)
+            seen = replace(arrival.seen, measured_at=at)
+        if _is_stored(record, seen, any_time=arrival.any_time):
+            return _Entry("duplicate", observe(before.replace(digest=""), settings, seen).diagnosis)
 
         # A change is dated by its capture, unless that would put it before the previous change.
         is_news = before.measured_at is None or at > (record.point().changed_at or at)
-        outcome = observe(before, record.settings, seen)
+        outcome = observe(before, settings, seen)
         diagnosis, values = outcome.diagnosis, values_of(outcome)
         record.latest = latest = _arrived(record.latest, before, outcome, values)
         changed_state = record.move_to(
             outcome.status, now() if outcome.is_late else at, latest.captures
         )
+        record.date(at if is_news else None)
 
         key = {"slot": record.slot, "serial": latest.captures, "measured_at": at}
         trend = values | {"condition": diagnosis.condition, "quality": outcome.quality}
         tags = json.dumps(trend, separators=(",", ":"))
-        history.add_trend(
-            connection, **key, digest=seen.digest, received_at=latest.received_at, tags=tags
-        )
         capture = replace(seen.assessment.analysis.capture, rpm=values.get("rpm"))
-        history.add_capture(
-            connection,
-            **key,
-            **capture_columns(capture),
-            changed_state=changed_state,
-            diagnosis=diagnosis.model_dump_json(),
+        return _Entry(
+            "late" if outcome.is_late else "stored",
+            diagnosis,
+            key | {"digest": seen.digest, "received_at": latest.received_at, "tags": tags},
+            key
+            | capture_columns(capture)
+            | {"changed_state": changed_state, "diagnosis": diagnosis.model_dump_json()},
         )
-        thin_trend(record, self._retention)
-        thin_waveforms(record, self._retention)
-        point = record.save(self._retention.events, at if is_news else None)
-        return Receipt(
-            outcome="late" if outcome.is_late else "stored", diagnosis=diagnosis, point=point
-        )
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+def _is_stored(record: PointRecord, seen: Measurement, *, any_time: bool) -> bool:
+    newest_at, at = record.status.measured_at, seen.measured_at
+    if newest_at is None or (at > newest_at and not any_time):
+        return False
+    return (at, seen.digest) == (newest_at, record.status.digest) or history.has_measurement(
+        record.connection, record.slot, None if any_time else at, seen.digest
+    )
 
 
 def _arrived(latest: Latest, before: Status, outcome: Outcome, values: dict[str, float]) -> Latest:

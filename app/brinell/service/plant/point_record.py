@@ -1,5 +1,6 @@
 """A point as one transaction sees it: loaded, changed, and saved with the events of the change."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -13,7 +14,6 @@ from brinell.monitoring.events import Event, EventKind
 from brinell.monitoring.machines import MachineSettings
 from brinell.monitoring.notices import LASTING, REPEAT_AFTER, notice_of
 from brinell.monitoring.point import Latest, Point, PointSettings, Status
-from brinell.monitoring.tags import Tags, tags_of
 from brinell.store import history, notices, points
 from brinell.store.tables import Row, now
 
@@ -29,11 +29,15 @@ def unknown_point(identifier: str) -> NotFoundError:
     return NotFoundError(f"there is no point {quote(identifier)}; create it with PUT first")
 
 
+def rows_of(connection: sa.Connection, identifiers: Sequence[str]) -> list[Row]:
+    found = points.get(connection, identifiers)
+    if missing := [each for each in identifiers if each not in found]:
+        raise unknown_point(missing[0])
+    return [found[each] for each in identifiers]
+
+
 def row_of(connection: sa.Connection, identifier: str) -> Row:
-    row = points.get(connection, identifier)
-    if row is None or row.settings is None:
-        raise unknown_point(identifier)
-    return row
+    return rows_of(connection, [identifier])[0]
 
 
 @lru_cache(maxsize=4096)
@@ -70,7 +74,10 @@ class PointRecord:
 
     @classmethod
     def load(cls, connection: sa.Connection, identifier: str) -> Self:
-        row = row_of(connection, identifier)
+        return cls.whole(connection, row_of(connection, identifier))
+
+    @classmethod
+    def whole(cls, connection: sa.Connection, row: Row) -> Self:
         record, large = cls.of(connection, row), Status.model_validate_json(row.baselines)
         record.status = record.status.replace(**{name: getattr(large, name) for name in _LARGE})
         return record
@@ -107,17 +114,20 @@ class PointRecord:
             "latest": self.latest.model_dump_json(exclude_defaults=True),
         }
 
-    def save(self, kept_events: int, changed_at: datetime | None = None) -> Tags:
+    def date(self, changed_at: datetime | None = None) -> None:
         """By default the change is dated now."""
         self.latest = self.latest.replace(changed_at=changed_at or now())
-        point = self.point()
-        rows = [each.model_dump() | {"notice": self._notice(each, point)} for each in self.events]
-        points.save(self.connection, {self.id: self.columns()})
-        # Under the lock that saving has taken, so that events are numbered as they are committed.
-        for row in rows:
-            history.add_event(self.connection, kept_events, slot=self.slot, **row)
-        self.events = []
-        return tags_of(point)
+
+    def save(self, kept_events: int, changed_at: datetime | None = None) -> None:
+        self.date(changed_at)
+        save_all(self.connection, [self], kept_events)
+
+    def take_events(self) -> list[dict[str, Any]]:
+        happened, self.events = self.events, []
+        return [
+            each.model_dump() | {"slot": self.slot, "notice": self._notice(each, self.point())}
+            for each in happened
+        ]
 
     def _notice(self, event: Event, point: Point) -> str | None:
         notice = notice_of(event, point)
@@ -128,3 +138,11 @@ class PointRecord:
                 notice, remind_at = None, point.now + LASTING
             self.latest = self.latest.replace(remind_at=remind_at)
         return notice.model_dump_json() if notice else None
+
+
+def save_all(connection: sa.Connection, records: Sequence[PointRecord], kept_events: int) -> None:
+    rows = [row for record in records for row in record.take_events()]
+    points.save(connection, {record.id: record.columns() for record in records})
+    # Under the lock that saving has taken, so that events are numbered as they are committed.
+    for row in rows:
+        history.add_event(connection, kept_events, **row)

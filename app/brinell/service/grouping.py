@@ -1,0 +1,87 @@
+"""Group commit: one thread writes, together, all that arrived while it wrote the last group."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import Generic, NamedTuple, TypeVar
+
+from brinell.errors import UnavailableError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_WAITING_BYTES = 2**23
+
+
+class _Waiting(NamedTuple, Generic[Item, Result]):
+    subject: str
+    size: int
+    item: Item
+    future: Future[Result]
+
+
+class GroupWriter(Generic[Item, Result]):
+    """``write`` stores all of its items or none. Nothing waits for a group to fill."""
+
+    def __init__(self, name: str, write: Callable[[list[Item]], Sequence[Result]]) -> None:
+        self._write = write
+        self._waiting: list[_Waiting[Item, Result]] = []
+        self._changed, self._closed = threading.Condition(), False
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    def add(self, subject: str, size: int, item: Item) -> Future[Result]:
+        """Items of one subject go into successive groups. This blocks while many bytes wait."""
+        future: Future[Result] = Future()
+        future.set_running_or_notify_cancel()  # A caller who leaves cannot withdraw it.
+        with self._changed:
+            self._changed.wait_for(
+                lambda: sum(each.size for each in self._waiting) < _MOST_WAITING_BYTES
+            )
+            if self._closed:
+                raise UnavailableError("the service is stopping")
+            self._waiting.append(_Waiting(subject, size, item, future))
+            self._changed.notify_all()
+        return future
+
+    def _run(self) -> None:
+        while group := self._take():
+            self._settle(group)
+            del group  # Or its captures would stay in memory until the next ones came.
+
+    def _take(self) -> list[_Waiting[Item, Result]]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            firsts: dict[str, _Waiting[Item, Result]] = {}
+            self._waiting = [
+                each for each in self._waiting if firsts.setdefault(each.subject, each) is not each
+            ]
+            self._changed.notify_all()
+        return list(firsts.values())
+
+    def _settle(self, group: list[_Waiting[Item, Result]]) -> None:
+        try:
+            results = self._write([each.item for each in group])
+        except UnavailableError as error:
+            # Those behind would each wait as long again for the same answer.
+            with self._changed:
+                group, self._waiting = group + self._waiting, []
+                self._changed.notify_all()
+            for each in group:
+                each.future.set_exception(UnavailableError(str(error)))
+        except Exception as error:
+            if len(group) == 1:
+                group[0].future.set_exception(error)
+            else:  # One item's fault must not fail the others.
+                for each in group:
+                    self._settle([each])
+        else:
+            for each, result in zip(group, results, strict=True):
+                each.future.set_result(result)
+
+    def close(self) -> None:
+        """Write what is waiting."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._thread.join()
