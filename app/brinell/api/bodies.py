@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
@@ -47,8 +48,12 @@ async def with_body(
     work: Callable[[Payload], Result | Future[Result]],
     *,
     limit: int | None = None,
+    pure: bool = False,
 ) -> Result:
-    """Receive the body, and hand it to ``work`` in the pool."""
+    """Receive the body, and hand it to ``work`` in the pool.
+
+    ``pure`` work changes nothing and waits for nothing, so a window or two are done on the spot.
+    """
     runtime, budget = runtime_of(request), request.app.state.budget
     settings = runtime.settings
     body = Payload(request.headers.get("content-type", ""), request.scope["query_string"])
@@ -72,6 +77,8 @@ async def with_body(
                 if size > _SLOWEST_BYTES_A_SECOND:
                     idle = asyncio.get_running_loop().time() + settings.body_timeout_s
                     clock.reschedule(min(idle, deadline + size / _SLOWEST_BYTES_A_SECOND))
+        if pure and body.is_brief(size):
+            return await runtime.pool.run(partial(work, body.of(chunks)), brief=True)
         return await runtime.pool.run(lambda: work(body.of(chunks)))
     except TimeoutError:
         raise TooSlowError(f"the body stalled or arrived too slowly, after {size} bytes") from None

@@ -41,6 +41,11 @@ class Payload:
         """Gateways label JSON as text or as a form, so anything else is taken for it."""
         return not self.content_type.lower().startswith((RAW, MULTIPART))
 
+    def is_brief(self, size: int) -> bool:
+        """Whether so many bytes hold about two windows at most. A file may expand."""
+        is_raw = self.content_type.lower().startswith(RAW)
+        return size <= (3 * 2**14 if self.is_json else 2**14 if is_raw else -1)
+
     def of(self, chunks: list[bytes]) -> "Payload":
         self.data = b"".join(chunks)
         chunks.clear()

@@ -55,7 +55,9 @@ def _diagnose(request: Request, signal: Signal) -> Diagnosis:
 )
 async def diagnose(request: Request) -> Response:
     """Diagnose a 2048-point window or any longer capture. The example is simulated."""
-    return await with_body(request, lambda body: answer(_diagnose(request, body.signal())))
+    return await with_body(
+        request, lambda body: answer(_diagnose(request, body.signal())), pure=True
+    )
 
 
 @router.post(

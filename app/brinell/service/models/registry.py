@@ -72,8 +72,10 @@ class StoredRegistry:
 
     def refresh(self, *also: str) -> list[str]:
         """Bring the models in use, and any named, up to date; return the names that exist."""
+        from brinell.service.pool import leave_the_loop
         from brinell.store import bearings, models
 
+        leave_the_loop()
         with self._lock, self._database.snapshot() as connection:
             versions = dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
             loaded, dates = {}, models.active_dates(connection)
