@@ -32,6 +32,7 @@ def test_each_route_against_each_role(tmp_path):
         assert len(routes) > 35
         for route in routes:
             method, path = re.sub(r"{\w+}", "1", route).split()
+            stated = paths[route.split()[1]][method.lower()].get("x-role")
             readable = method == "GET" or route in READ_POSTS
             wanted = dict.fromkeys([None, "wrong"], None if route in PUBLIC else 401)
             wanted |= {
@@ -39,6 +40,8 @@ def test_each_route_against_each_role(tmp_path):
                 "ingest": None if readable or route in INGEST else 403,
                 "admin": None,
             }
+            least = next(role for role in ("read", "ingest", "admin") if not wanted[role])
+            assert stated == (None if route in PUBLIC else least), route
             statuses = {
                 role: own.http.request(method, path, headers=key).status_code
                 for role, key in keys.items()

@@ -12,7 +12,7 @@ from brinell.settings import is_loopback
 _PUBLIC = re.compile(r"/|/health/(live|ready)|/docs|/openapi\.json|/assets/[\w./-]+|/v1/vocabulary")
 # Any other request that is not a GET needs admin, so a new route is closed until it is listed.
 _POSTS = {
-    re.compile(r"/v1/diagnose(/batch)?|/v1/(channels|reports)|/v1/curves/\w+"): Role.READ,
+    re.compile(r"/v1/diagnose(/batch)?|/v1/(channels|reports)|/v1/curves/[^/]+"): Role.READ,
     re.compile(r"/v1/points/[^/]+/captures|/v1/datasets/[^/]+/recordings"): Role.INGEST,
 }
 
