@@ -60,3 +60,8 @@ def explain(errors: Iterable[Mapping[str, Any]]) -> str:
             message = "use letters, digits, '_', '.' and '-', and begin with a letter or a digit"
         causes.append(f"{place}: {message}" if place else message)
     return "; ".join(causes)
+
+
+def leave_fields_undescribed() -> None:
+    """Of the types that are still to be imported. Reading their source is a tenth of a start."""
+    Schema.model_config["use_attribute_docstrings"] = False

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from unicodedata import category
 
 from rich.console import Console
-from rich.progress import track
 from rich.table import Table
 from typer import Argument, Option
 
@@ -68,8 +67,17 @@ def tell_notes(line: int, notes: Iterable[str]) -> None:
         err.print(printable(f"line {line}: {note}"), soft_wrap=True)
 
 
+def tell_a_person(words: str) -> None:
+    if err.is_terminal:
+        err.print(words)
+
+
 def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:
-    return track(items, doing, console=err, transient=True, disable=not err.is_terminal)
+    if not err.is_terminal:
+        return items
+    from rich.progress import track
+
+    return track(items, doing, console=err, transient=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -138,3 +138,26 @@ def _energy(values: Array) -> float:
     for i in range(len(values)):
         energy += np.float64(values[i]) ** 2
     return energy
+
+
+@kernel
+def moving_mean(values: Array, size: int) -> Array:
+    """SciPy's ``uniform_filter1d``, whose import would take a twentieth of a command's time."""
+    length = len(values)
+    means, summed = np.empty(length, values.dtype), 0.0
+    for place in range(-(size // 2), size - size // 2):
+        summed += values[_mirrored(place, length)]
+    for i in range(length):
+        means[i] = summed / size
+        entering, leaving = i + size - size // 2, i - size // 2
+        summed += (
+            np.float64(values[_mirrored(entering, length)]) - values[_mirrored(leaving, length)]
+        )
+    return means
+
+
+@inner
+def _mirrored(place: int, length: int) -> int:
+    if not 0 <= place < length:
+        place %= 2 * length
+    return place if place < length else 2 * length - 1 - place
