@@ -24,8 +24,8 @@ ENV PATH=/opt/brinell/bin:$PATH \
     PYTHONDONTWRITEBYTECODE=1
 USER 10001:10001
 WORKDIR /data
-RUN python -c "from brinell.service.diagnosis.requests import warm_up; \
-from brinell.service.models.registry import ShippedRegistry; warm_up(ShippedRegistry())"
+RUN python -c "from brinell.service.diagnosis.warm_up import warm_up; \
+from brinell.service.models.registry import ShippedRegistry; warm_up(ShippedRegistry(), 2)"
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=10s --start-period=120s CMD ["brinell", "health"]

@@ -60,7 +60,6 @@ node_modules/installed: package.json
 # numba notices a change in a kernel's own file, but not in one that it calls into.
 .venv/kernels: $(shell grep -rlE --include="*.py" "^@(kernel|inner|intrinsic)" app) | .venv/installed
 	@find app -name '*.nb[ic]' -delete
-	@echo "The first start compiles the kernels, which takes about half a minute."
 	@touch $@
 
 # mealpy needs an older NumPy than Brinell does.

@@ -81,6 +81,11 @@ def operation_rows(folder):
         ]
     gains = sorted(double / single for single, double in turns)
 
+    cold, started = Service(f"{folder}/cold"), time.perf_counter()
+    cold.env["NUMBA_CACHE_DIR"] = f"{folder}/cache"
+    with cold:
+        cold.call("GET", "/health/ready")
+        compiled = time.perf_counter() - started
     own, started = Service(f"{folder}/start"), time.perf_counter()
     with own:
         own.call("GET", "/health/ready")
@@ -95,6 +100,7 @@ def operation_rows(folder):
         assert any(each["status"] == "running" for each in own.call("GET", "/v1/trainings"))
     return [
         ["From the command to ready, with cached kernels", duration(ready)],
+        ["The same at the first start, which compiles them", duration(compiled)],
         ["Memory when ready, with the idle worker", f"{memory:.0f} MB"],
         [
             "Two cores over one, on raw 10 s captures; the client shares them. Median of five turns",

@@ -15,6 +15,7 @@ import scipy.fft
 
 from brinell.dsp.arrays import Array
 from brinell.dsp.jit import inner, kernel
+from brinell.dsp.ranks import rank_of
 
 OVERSAMPLING = 2
 """Lines for each step of true resolution, so that none falls between two."""
@@ -127,7 +128,7 @@ def envelope_spectra(
     if length <= _SHORT:
         sizes = [max(sizes)] * count
     power = np.empty((lines, 2 * count + 1), np.float32)
-    statistics = np.empty((3, 2 * count))
+    statistics = np.zeros((3, 2 * count))
     for width, group in groupby(range(count), key=sizes.__getitem__):
         members = np.array(list(group))
         columns = np.concatenate([members, members + count])
@@ -204,12 +205,17 @@ def _magnitudes(analytic: Array, columns: Array, statistics: Array) -> Array:
     """Each envelope over its mean, less one, padded with zeros; notes its mean and kurtosis."""
     width = analytic.shape[1]
     envelopes = np.zeros((len(analytic), OVERSAMPLING * width), np.float32)
-    powers = np.empty((2, _STRETCHES))
+    powers, peakedness = np.empty((2, _STRETCHES)), np.empty(_STRETCHES)
     for row, column in enumerate(columns):
         mean = _magnitude(analytic[row].view(np.float32), envelopes[row, :width], powers)
-        second, fourth = powers
-        sustained = np.sort(fourth / second**2)[_STRETCHES // 2] * width / _STRETCHES
-        statistics[:, column] = mean, width * fourth.sum() / second.sum() ** 2, sustained
+        second = fourth = 0.0
+        for n in range(_STRETCHES):
+            second, fourth = second + powers[0, n], fourth + powers[1, n]
+            peakedness[n] = powers[1, n] / (powers[0, n] * powers[0, n])
+        statistics[0, column], statistics[1, column] = mean, width * fourth / (second * second)
+        for n in range(_STRETCHES):
+            if rank_of(peakedness, n) == _STRETCHES // 2:
+                statistics[2, column] = peakedness[n] * width / _STRETCHES
     return envelopes
 
 

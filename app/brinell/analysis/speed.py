@@ -127,7 +127,8 @@ def candidates(spectra: Envelopes, prior: Prior) -> tuple[Array, Array]:
         return np.empty(0), np.empty((0, len(FEATURES)))
     exact = [each for each in prior.defects if each.low == each.high and each.modulator != "cage"]
     races = np.array([(each.order, each.modulator == "shaft") for each in exact], float)
-    turns, features = speed_candidates(spectra, Search(low, high, stated, races.reshape(-1, 2)))
+    search = Search(float(low), high, stated, races.reshape(-1, 2))
+    turns, features = speed_candidates(spectra, search)
     return turns * spectra.line_hz, features
 
 

@@ -4,6 +4,7 @@ Positions are in lines of the spectra; a shaft's is its ``turn``. Features speak
 of ratios, never of Hz or of g, so that one model serves any machine.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from brinell.analysis.envelope import OVERSAMPLING, Envelopes
 from brinell.analysis.impacts import FASTEST_ORDER, Train, strongest_train
 from brinell.dsp.arrays import Array
 from brinell.dsp.jit import inner, kernel
+from brinell.dsp.ranks import place_of_max
 from brinell.mechanics.sources import MAINS_HZ
 
 NAMEPLATE = 0.09
@@ -120,31 +122,32 @@ def shown_lines(spectra: Envelopes, fastest_turn: float) -> Array:
 def speed_candidates(spectra: Envelopes, search: Search) -> tuple[Array, Array]:
     """Their positions, and a row of ``FEATURES`` for each."""
     train = strongest_train(spectra, search.low, FASTEST_ORDER * search.high)
-    turns = np.arange(search.low, search.high + 1 / _HARMONICS, 1 / _HARMONICS)
+    steps = math.ceil((search.high + 1 / _HARMONICS - search.low) / (1 / _HARMONICS))
+    turns, fits, left = np.empty(steps), np.empty(steps), np.empty(steps)
     lines_shown = shown_lines(spectra, search.high)
-    fits = np.array([shaft_fit(lines_shown, turn, train.position) for turn in turns])
-    windows = [(train.position / order, SLIP) for order in search.races[:, 0]]
-    windows += [(search.stated, NAMEPLATE), (train.modulation, SLIP)]
-    left, chosen = fits.copy(), [0][:0]
-    for number in range(_PEAKS + len(windows)):
-        first, last = 0, len(turns)
-        if number >= _PEAKS:
-            centre, width = windows[number - _PEAKS]
-            first, last = _span(turns, centre, width)
-        if first < last and left[first:last].max() > -np.inf:
-            best = first + int(np.argmax(left[first:last]))
-            # What is left of a window beside a candidate that has been taken is only its flank.
-            if number < _PEAKS or fits[best] >= fits[first:last].max():
-                chosen.append(best)
-                first, last = _span(turns, turns[best], _APART + 1.5 / turns[best])
-                left[first:last] = -np.inf
+    for step in range(steps):
+        turns[step] = search.low + step * (1 / _HARMONICS)
+        fits[step] = left[step] = shaft_fit(lines_shown, turns[step], train.position)
+    chosen, count = np.empty(_PEAKS + len(search.races) + 2, np.int64), 0
+    for number in range(len(chosen)):
+        first, last = _window(turns, number - _PEAKS, search, train)
+        best = place_of_max(left, first, last)
+        # What is left of a window beside a candidate that has been taken is only its flank.
+        if (
+            first < last
+            and left[best] > -np.inf
+            and (number < _PEAKS or fits[best] >= fits[place_of_max(fits, first, last)])
+        ):
+            chosen[count], count = best, count + 1
+            first, last = _span(turns, turns[best], _APART + 1.5 / turns[best])
+            left[first:last] = -np.inf
 
-    lines = np.arange(len(spectra.direct)).astype(np.float32)
-    velocity = np.exp(spectra.log_power[:, -1]) / (lines * lines + np.float32(1e-9))
-    velocity[: max(int(0.7 * search.low), 2 * OVERSAMPLING)] = 0
-    velocity /= velocity.sum() + np.float32(1e-37)
-    features = np.empty((len(chosen), _WIDTH))
-    for row, step in enumerate(chosen):
+    velocity = np.zeros(len(spectra.direct), np.float32)
+    _velocity_shares(spectra.log_power, max(int(0.7 * search.low), 2 * OVERSAMPLING), velocity)
+    positions, features = np.empty(count), np.empty((count, _WIDTH))
+    best_fit = fits[place_of_max(fits, 0, steps)]
+    for row in range(count):
+        step = chosen[row]
         turn = turns[step]
         shown = (
             _harmonics(spectra.direct, turn)
@@ -153,7 +156,7 @@ def speed_candidates(spectra: Envelopes, search: Search) -> tuple[Array, Array]:
         )
         of_the_shaft = (
             min(fits[step], 3 * _TALL),
-            max(fits[step] - fits.max(), -2 * _TALL),
+            max(fits[step] - best_fit, -2 * _TALL),
             np.log(height_near(velocity, turn, 1.0) + 1e-4),
             np.log(height_near(velocity, 2 * turn, 1.0) + 1e-4),
             max(np.float64(spectra.log_power[min(int(turn + 0.5), len(velocity) - 1), -1]), -10.0),
@@ -173,7 +176,31 @@ def speed_candidates(spectra: Envelopes, search: Search) -> tuple[Array, Array]:
         )
         for column, value in enumerate(described):
             features[row, column] = value
-    return np.array([_refined(spectra, turns[step]) for step in chosen]), features
+        positions[row] = _refined(spectra, turn)
+    return positions, features
+
+
+@inner
+def _window(turns: Array, number: int, search: Search, train: Train) -> tuple[int, int]:
+    """Below 0, all speeds; then those that each race, the statement and the modulation suggest."""
+    if number < 0:
+        return 0, len(turns)
+    if number < len(search.races):
+        return _span(turns, train.position / search.races[number, 0], SLIP)
+    if number == len(search.races):
+        return _span(turns, search.stated, NAMEPLATE)
+    return _span(turns, train.modulation, SLIP)
+
+
+@inner
+def _velocity_shares(log_power: Array, first: int, shares: Array) -> None:
+    """Of the signal's own lines, from the first that counts."""
+    summed = np.float32(1e-37)
+    for line in range(first, len(shares)):
+        shares[line] = np.exp(log_power[line, -1]) / (np.float32(line) * np.float32(line))
+        summed += shares[line]
+    for line in range(len(shares)):
+        shares[line] /= summed
 
 
 @inner

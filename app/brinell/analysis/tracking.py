@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 import soxr
-from scipy.ndimage import uniform_filter1d
 
 from brinell.dsp.arrays import Array
+from brinell.dsp.indicators import moving_mean
 from brinell.dsp.jit import inner, kernel
+from brinell.dsp.ranks import place_of_max
 from brinell.mechanics.sources import MAINS_HZ
 
 _LEAST_TURNS = 10
@@ -179,7 +180,9 @@ def _frame_spectra(envelope: Array, frames: int) -> Array:
 @kernel
 def _frames(envelope: Array, frames: int) -> Array:
     length = len(envelope) // frames
-    taper = np.sin(np.pi * (np.arange(length) + 0.5) / length).astype(np.float32)
+    taper = np.empty(length, np.float32)
+    for i in range(length):
+        taper[i] = np.sin(np.pi * (i + 0.5) / length)
     windows = np.empty((2 * frames - 1, length), np.float32)
     for frame in range(len(windows)):
         start = frame * (len(envelope) - length) // (len(windows) - 1)
@@ -192,8 +195,14 @@ def _frames(envelope: Array, frames: int) -> Array:
 def _on_a_log_axis(spectra: Array) -> Array:
     """Each frame's amplitudes over their floor, less one."""
     frames, lines = spectra.shape
-    sizes = np.sqrt(spectra.real**2 + spectra.imag**2)
-    summed = np.cumsum(sizes.sum(axis=0)) / frames
+    sizes, summed = np.empty((frames, lines), np.float32), np.empty(lines)
+    so_far = 0.0
+    for line in range(lines):
+        for frame in range(frames):
+            value = spectra[frame, line]
+            sizes[frame, line] = np.sqrt(value.real * value.real + value.imag * value.imag)
+            so_far += sizes[frame, line]
+        summed[line] = so_far / frames
     steps = int(np.log((lines - 1) / _LOWEST_LINE) / _STEP)
     rows = np.empty((frames, steps), np.float32)
     position = float(_LOWEST_LINE)
@@ -216,6 +225,7 @@ def _path(rows: Array) -> Array:
     frames, steps = rows.shape
     template, shifts = np.zeros(3 * steps, np.float32), np.zeros(frames, np.int64)
     path, scores, middle = np.zeros(frames), np.empty(2 * _REACH + 1), frames // 2
+    leads = np.empty(len(scores))
     _add(rows[middle], template[steps:], 1)
     for sweep in range(2):
         for turn in range(1 - sweep, frames):
@@ -231,14 +241,26 @@ def _path(rows: Array) -> Array:
             for offset in range(len(scores)):
                 scores[offset] = _dot(rows[frame], template[steps - expected + _REACH - offset :])
             # Where a frame holds nothing to go by, the speed stays.
-            doubt = scores.std() * ((np.arange(len(scores)) - _REACH) / _REACH) ** 2
-            best = min(max(int(np.argmax(scores - 2 * doubt)), 1), len(scores) - 2)
+            doubt = 2 * _deviation(scores) / _REACH**2
+            for offset in range(len(scores)):
+                leads[offset] = scores[offset] - doubt * (offset - _REACH) * (offset - _REACH)
+            best = min(max(place_of_max(leads, 0, len(leads)), 1), len(scores) - 2)
             curvature = min(scores[best - 1] - 2 * scores[best] + scores[best + 1], -1e-9)
             part = min(max((scores[best - 1] - scores[best + 1]) / (2 * curvature), -1), 1)
             shifts[frame] = expected + best - _REACH
             path[frame] = (shifts[frame] + part) * _STEP
             _add(rows[frame], template[steps - shifts[frame] :], 1)
     return path
+
+
+@inner
+def _deviation(values: Array) -> float:
+    mean = energy = 0.0
+    for i in range(len(values)):
+        mean += values[i] / len(values)
+    for i in range(len(values)):
+        energy += (values[i] - mean) * (values[i] - mean)
+    return np.sqrt(energy / len(values))
 
 
 @inner
@@ -262,7 +284,7 @@ def _along(envelope: Array, turned: Array) -> Array:
 def _lines(envelope: Array, frames: int) -> _Lines:
     spectrum = scipy.fft.rfft(envelope)[: len(envelope) // 4]
     power = spectrum.real**2 + spectrum.imag**2 + np.float32(1e-30)
-    power /= np.exp(uniform_filter1d(np.log(power), 2 * _TOP_ORDER + 1) + np.euler_gamma)
+    power /= np.exp(moving_mean(np.log(power), 2 * _TOP_ORDER + 1) + np.euler_gamma)
     power[: 2 * frames] = 0  # slower than a frame can follow
     return _Lines(envelope, spectrum, power, float(power @ power) / len(power))
 
@@ -272,9 +294,9 @@ def _lead(lines: _Lines, frames: int) -> Array:
     length = len(lines.envelope)
     kept = lines.spectrum * np.maximum(1 - _LINE_POWER / np.maximum(lines.power, 1), 0)
     steady, slope = scipy.fft.irfft([kept, kept * 2j * np.pi * np.arange(len(kept))], length)
-    sums = np.array([(lines.envelope - steady) * slope, slope**2])
+    sums = [((lines.envelope - steady) * slope).astype("f4"), (slope**2).astype("f4")]
     for _ in range(2):
-        sums = uniform_filter1d(sums, length // frames // 2 + 1)
+        sums = [moving_mean(each, length // frames // 2 + 1) for each in sums]
     return sums[0] / (sums[1] + _DAMPING * sums[1].mean() + 1e-30)
 
 

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from brinell.dsp.arrays import Array
 from brinell.dsp.indicators import hann_power
 from brinell.dsp.jit import kernel
@@ -47,7 +45,8 @@ def velocity_of(capture: Capture, channel: int, rpm: float | None) -> Velocity:
 @kernel
 def _integrated(spectrum: Array, first: int, gain: float) -> tuple[Array, float]:
     power = hann_power(spectrum)
-    power[:first] = 0
+    power[:first] = summed = 0.0
     for line in range(first, len(power)):
         power[line] *= (gain / line) ** 2
-    return power, np.sum(power)
+        summed += power[line]
+    return power, summed

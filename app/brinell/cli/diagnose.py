@@ -15,6 +15,7 @@ from brinell.cli.options import (
     out,
     print_table,
     printable,
+    tell_a_person,
     with_progress,
 )
 from brinell.errors import BrinellError
@@ -48,6 +49,11 @@ def diagnose(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Diagnose files. The exit code is 1 if any of them could not be diagnosed."""
+    from brinell.schema import leave_fields_undescribed
+
+    if not report:
+        leave_fields_undescribed()
+    from brinell.dsp.jit import telling_of_compiling
     from brinell.recordings.files import read_bytes, read_signal
     from brinell.service.diagnosis.local import local_registry
     from brinell.service.diagnosis.requests import DiagnosisRequest, diagnose_samples
@@ -66,14 +72,9 @@ def diagnose(
             samples, fields, *of_the_file = read_signal(
                 read_bytes(path), "|".join(channel or []), given
             )
-            results.append(
-                (
-                    name,
-                    diagnose_samples(
-                        samples, DiagnosisRequest.parse(fields), registry, *of_the_file
-                    ),
-                )
-            )
+            request = DiagnosisRequest.parse(fields)
+            with telling_of_compiling(tell_a_person):
+                results.append((name, diagnose_samples(samples, request, registry, *of_the_file)))
         except BrinellError as error:
             results.append((name, str(error)))
 

@@ -12,7 +12,7 @@ import uvicorn
 from brinell.api.app import create_app
 from brinell.api.protocol import Protocol
 from brinell.connectors.selection import connectors_of
-from brinell.dsp.jit import tell_of_compiling
+from brinell.dsp.jit import telling_of_compiling
 from brinell.errors import InvalidInputError, UnavailableError
 from brinell.logs import configure_logs
 from brinell.service.runtime import Runtime
@@ -31,8 +31,8 @@ def run(settings: Settings) -> None:
         stack.callback(runtime.stop)
         listener = stack.enter_context(_bind(settings))
         connectors = list(connectors_of(runtime))
-        tell_of_compiling(_logger.info)
-        runtime.warm_up()
+        with telling_of_compiling(_logger.info):
+            runtime.warm_up()
         for connector in connectors:
             stack.callback(connector.stop)
             connector.start()

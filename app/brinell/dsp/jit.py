@@ -1,17 +1,21 @@
 """How kernels are compiled."""
 
 import math
+import pickle
+import sys
 import time
+import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
 from brinell.dsp.arrays import Array
 
@@ -19,17 +23,47 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 WORD = 64
 """Bits in a mask, and bytes in a cache line."""
-_TELL_EVERY_S = 5
+_TELL_EVERY_S = 3
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "nsz"},
     "error_model": "numpy",
     "nogil": True,
+    "no_cfunc_wrapper": True,
 }
 
 
+class _CacheFiles(IndexDataCacheFile):
+    """One whole file for each signature.
+
+    numba writes an index and then a numbered file. A full disk between the two, or two processes
+    at once, would leave the index naming the code of an older release or another signature.
+    """
+
+    def _name_of(self, key: Any) -> str:
+        return self._data_name(zlib.crc32(repr(key[:2]).encode()))
+
+    def _stamp_of(self, key: Any) -> str:
+        return repr((self._version, self._source_stamp, key))
+
+    def save(self, key: Any, data: Any) -> None:
+        self._save_data(self._name_of(key), (self._stamp_of(key), self._dump(data)))
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            stamp, data = self._load_data(self._name_of(key))
+            return pickle.loads(data) if stamp == self._stamp_of(key) else None
+        return None
+
+
 class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Not the line number, so that an edit replaces a file and does not add one.
+        name = f"{function.__module__}.{function.__name__}.{sys.implementation.cache_tag}"
+        self._cache_file = _CacheFiles(self.cache_path, name, self._impl.locator.get_source_stamp())
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """numba would first import all that it can compile, which loading does not need."""
         rtsys.initialize(target_context)
@@ -40,30 +74,51 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
+def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+    compiled: Any = numba.njit(**_OPTIONS, **options)(function)
+    # numba would compile it again for each constant that a caller passes.
+    for_call = compiled.get_call_template
+    compiled.get_call_template = lambda given, named: for_call([*map(unliteral, given)], named)
+    return compiled
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that runs without the GIL, cached on disk wherever that is possible."""
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled = _dispatcher(function)
     with suppress(RuntimeError):  # No folder is writable.
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
-class _Progress(event.Listener):
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        self._tell, self._count, self._told_at = tell, 0, -math.inf
+class _Throttled(event.Listener):
+    def __init__(self, call: Callable[[], object], every_s: float) -> None:
+        self._call, self._every_s, self._next_at = call, every_s, -math.inf
 
     def on_start(self, _event: Any) -> None:
-        if time.monotonic() > self._told_at + _TELL_EVERY_S:
-            self._tell(f"compiling for this processor, once: {self._count} functions so far")
-            self._told_at = time.monotonic()
+        if time.monotonic() > self._next_at:
+            self._next_at = time.monotonic() + self._every_s
+            self._call()
 
     def on_end(self, _event: Any) -> None:
-        self._count += 1
+        pass
 
 
-def tell_of_compiling(tell: Callable[[str], object]) -> None:
-    """From now on, and only where the cache lacks a kernel."""
-    event.register("numba:compile", _Progress(tell))
+def on_compiling(call: Callable[[], object], every_s: float) -> AbstractContextManager[object]:
+    """Within it, call as soon as the cache lacks a kernel, and so often while compiling lasts."""
+    listening: AbstractContextManager[object] = event.install_listener(
+        "numba:compile", _Throttled(call, every_s)
+    )
+    return listening
+
+
+def telling_of_compiling(tell: Callable[[str], object]) -> AbstractContextManager[object]:
+    started = time.monotonic()
+    return on_compiling(
+        lambda: tell(
+            f"compiling for this processor, once: {time.monotonic() - started:.0f} s so far"
+        ),
+        _TELL_EVERY_S,
+    )
 
 
 def inner(function: Function) -> Function:
@@ -74,7 +129,9 @@ def inner(function: Function) -> Function:
     """
     # Called and not inlined, it would be one build in a process that has just compiled it, and
     # another in one that loads the cache. Their sums would differ in the last bits.
-    return cast(Function, numba.njit(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return cast(
+        Function, _dispatcher(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+    )
 
 
 def interruptible(function: Function) -> Function:

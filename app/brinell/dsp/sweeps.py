@@ -14,6 +14,7 @@ from numba import uint64
 from brinell.dsp.arrays import Array
 from brinell.dsp.jit import aligned_zeros, inner, kernel
 from brinell.dsp.lanes import load, store, total, zeros
+from brinell.dsp.ranks import rank_of
 
 _LANES = 16
 _POINTS = 8
@@ -26,6 +27,7 @@ _DOUBT = 1e-3
 """How far a mode's energy on the nodes may be from that on the lines."""
 _NEAREST = 0.02
 """In node spacings. The order of centres that are nearer than this is in doubt."""
+_TINY = tuple(float(np.finfo(each).tiny) for each in ("f4", "f8"))
 
 
 def solve(
@@ -93,7 +95,7 @@ def _solve(
 
     for window in range(windows):
         # Working at unit size keeps the squares within float32, whatever the signal's unit.
-        size = np.finfo(spectra.dtype).tiny
+        size = _TINY[spectra.itemsize // 8]
         for channel in range(channels):
             size = max(size, _mean_magnitude(spectra[window, channel, :lines]))
         along[:] = 0
@@ -109,7 +111,7 @@ def _solve(
 
         is_sure = True
         for k in range(count):
-            rank, on_lines = _rank(center, k), 0.0
+            rank, on_lines = rank_of(center, k), 0.0
             centers[window, rank] = center[k] / stretch
             _interpolate(gains[k], shape, step, along[:lines])
             for channel in range(channels):
@@ -177,14 +179,6 @@ def _filter(spectrum: Array, gain: Array, factor: float, mode: Array) -> float:
         energy += value * value
     mode[len(spectrum) :] = 0
     return energy
-
-
-@inner
-def _rank(values: Array, place: int) -> int:
-    rank = 0
-    for other in range(len(values)):
-        rank += values[other] < values[place] or (values[other] == values[place] and other < place)
-    return rank
 
 
 @inner

@@ -98,8 +98,10 @@ def _forward(
 ) -> Array:
     logits = np.zeros((len(features), last.shape[2]))
     hidden, out = np.empty((2, _HIDDEN), np.float32), np.empty(last.shape[2], np.float32)
+    inputs = np.empty(features.shape[1], np.float32)
     for row in range(len(features)):
-        inputs = ((features[row] - mean) * gain).astype(np.float32)
+        for column in range(len(inputs)):
+            inputs[column] = (features[row, column] - mean[column]) * gain[column]
         for member in range(len(first)):
             _layer(inputs, first[member], hidden[0], 0.0)
             _layer(hidden[0], second[member], hidden[1], 0.0)

@@ -4,7 +4,7 @@ import logging
 
 from brinell.errors import InvalidInputError
 from brinell.service.access.keys import Keyring, create_first_key
-from brinell.service.diagnosis.requests import warm_up
+from brinell.service.diagnosis.warm_up import warm_up
 from brinell.service.metrics import Metrics
 from brinell.service.models.registry import StoredRegistry
 from brinell.service.periodic import PeriodicTask
@@ -60,7 +60,7 @@ class Runtime:
             self._tasks.append(PeriodicTask("the worker", 0.5, self._supervisor.keep_running))
 
     def warm_up(self) -> None:
-        warm_up(self.registry)
+        warm_up(self.registry, self.settings.cores())
 
     def start(self) -> None:
         for task in self._tasks:

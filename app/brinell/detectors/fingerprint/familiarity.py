@@ -12,6 +12,7 @@ from brinell.detectors.fingerprint.windows import LINES
 from brinell.dsp.arrays import Array
 from brinell.dsp.indicators import band_energies
 from brinell.dsp.jit import kernel
+from brinell.dsp.ranks import place_of_max
 from brinell.learning.scaling import Scaler, whitener
 from brinell.learning.smo import add_distances
 
@@ -38,7 +39,9 @@ def _logs(energies: Array, windows: int) -> Array:
     bands = energies.reshape(windows, -1)
     logs = np.empty((windows, bands.shape[1] + 1))
     for window in range(windows):
-        energy = bands[window].sum() + 1e-300
+        energy = 1e-300
+        for band in range(bands.shape[1]):
+            energy += bands[window, band]
         for band in range(bands.shape[1]):
             logs[window, band] = np.log(bands[window, band] / energy + 1e-9)
         logs[window, -1] = np.log(energy)
@@ -74,12 +77,14 @@ def _nearest(points: Array, labels: Array, known: Array, starts: Array) -> Array
     for query, label in enumerate(labels):
         squares = np.zeros(starts[label + 1] - starts[label], np.float32)
         add_distances(points[query], known, starts[label], squares)
+        for known_one in range(len(squares)):
+            squares[known_one] = -squares[known_one]
         count = min(_NEIGHBORS, len(squares))
         means[query] = 0.0 if count else np.inf
         for _ in range(count):
-            closest = squares.argmin()
-            means[query] += np.sqrt(squares[closest]) / count
-            squares[closest] = np.inf
+            closest = place_of_max(squares, 0, len(squares))
+            means[query] += np.sqrt(-squares[closest]) / count
+            squares[closest] = -np.inf
     return means
 
 

@@ -8,7 +8,6 @@ from pydantic import field_validator
 from brinell.diagnosis.details import details_of
 from brinell.diagnosis.results import Diagnosis
 from brinell.diagnosis.setup import Knowledge, Setup
-from brinell.mechanics.simulator import Machine, simulate
 from brinell.recordings.capture import MIN_RPM, ChannelNames
 from brinell.service.models.registry import LABORATORY, Registry
 
@@ -46,15 +45,3 @@ def diagnose_samples(
     return (
         diagnosis.replace(details=details_of(capture, diagnosis)) if request.details else diagnosis
     )
-
-
-def warm_up(registry: Registry) -> None:
-    """Load the models, and compile or load every kernel, before the first request needs them."""
-    request = DiagnosisRequest(sample_rate_hz=12800, rpm=1800, model="simulated", bearing="ER-12K")
-    samples = simulate("inner_race", seconds=0.5)
-    moving = simulate("inner_race", seconds=1, machine=Machine(ramp=0.1))
-    diagnose_samples(moving, request, registry)
-    for precision in ("f4", "f8"):
-        diagnose_samples(samples.astype(precision), request, registry)
-    for name in LABORATORY:
-        registry.active(name)

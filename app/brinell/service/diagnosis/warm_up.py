@@ -30,7 +30,8 @@ def warm_up(registry: Registry, cores: int = 1) -> None:
         if cores > 1:
             command = [sys.executable, "-P", "-m", __name__]
             with on_compiling(lambda: helper.enter_context(subprocess.Popen(command)), math.inf):
-                diagnose_samples(moving[:_UNTRACKED_SAMPLES], _REQUEST, registry)
+                for request in (_REQUEST, _REQUEST.replace(rpm=None)):
+                    diagnose_samples(moving[:_UNTRACKED_SAMPLES], request, registry)
     request = _REQUEST.replace(model="simulated")
     diagnose_samples(moving, request, registry)
     for precision in ("f4", "f8"):
