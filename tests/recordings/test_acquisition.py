@@ -117,6 +117,17 @@ def csv(head, *columns):
     return text(",".join(["{}"] * len(columns)), *columns, head=f"{head}\n" * bool(head)).encode()
 
 
+def xlsx(head, *columns):
+    book = openpyxl.Workbook()
+    for row in (head, *zip(*columns, strict=True)):
+        book.active.append(row)
+    return in_memory(book.save)
+
+
+def followed(values, unit):
+    return [f"{value}{unit}" for value in values]
+
+
 MICROS = np.rint(T * 1e6).astype(int)
 CLOCK = MICROS + 59_900_000 + 59 * 60_000_000 + 9 * 3_600_000_000
 STAMPS = np.datetime64("2024-05-01", "ns") + np.rint(T * 1e9).astype("m8[ns]")
@@ -153,6 +164,15 @@ RIGHT = {
     "a footer of numbers": (lambda _: csv("time,a (g)", T, X) + b"Samples,8192\nMax,9\n", {}),
     "a direction that looks like volts": (lambda _: csv("Unit: g\ntime (s),Motor DE V", T, X), {}),
     "milli-g": (lambda _: csv("t,a (milli-g)", T, X * 1000), {}),
+    "a unit in each cell": (lambda _: csv("t,a", T, followed(X, " g")), {}),
+    "a unit in each cell of one column": (lambda _: csv("fs=12800", followed(X * 1000, "mg")), {}),
+    "a unit in each cell, times too": (lambda _: text("{} ms;{} m/s²", T * 1000, SI, head="t;a\n").replace(".", ",").encode(), {}),
+    "a unit in each cell of a row": (lambda _: ("fs=12800\n" + ",".join(followed(X, " g"))).encode(), {}),
+    "a unit in each cell of a sheet": (lambda _: xlsx(["t", "a"], T, followed(SI, " m/s2")), {}),
+    "a unit after spaces": (lambda _: text("{} {} m/s2", T, SI).encode(), {}),
+    "a column of units": (lambda _: csv("t_ms,x,y,unit", T * 1000, SI, Y, ["m/s2"] * len(X)), {"channel": "x|y"}),
+    "a column of units in a sheet": (lambda _: xlsx(["t", "a", "unit"], T, SI, ["m/s2"] * len(X)), {}),
+    "labels that look like units": (lambda _: csv("point,t,a,direction", ["1H"] * len(X), T, X, ["V"] * len(X)), {"point": {"unit": "g"}}),
     "numbers as names": (lambda _: csv("t,1,2", T, X, Y), {"channel": "2", "unit": "g"}),
     "a data frame's own names": (lambda _: csv(",0", range(len(X)), X), {"sample_rate_hz": RATE, "unit": "g"}),
     "a shaft's rate nearer than the file's": (lambda _: mat(sr=RATE, b={"x": X, "rate": 1800}), {"unit": "g"}),
@@ -223,16 +243,18 @@ def test_a_rounded_step_yields_to_a_rate_that_fits_it():
         assert "50000 Hz, but the file rounds" in read(alone, point=point).notes[0]
 
 
+def test_cells_with_a_unit_are_not_passed_over_for_a_plain_column():
+    with pytest.raises(InvalidInputError, match=r"choose a channel.*2 \(a\), 3 \(temp\)"):
+        read(csv("t,a,temp", T, followed(X, " g"), 20 + Y))
+
+
 def test_a_stated_unit_beats_a_name_and_says_so():
     _, fields, _, (note,) = read(csv("Unit: m/s2\nt,a (g)", T, SI))
     assert (fields["unit"], "the name says 'g'" in note) == ("m/s2", True)
 
 
 def with_errors(values):
-    book = openpyxl.Workbook()
-    for value in ["fs=12800", "a (g)", *values[:90], "#N/A", *values[91:]]:
-        book.active.append([value])
-    return in_memory(book.save)
+    return xlsx(["fs=12800"], ["a (g)", *values[:90], "#N/A", *values[91:]])
 
 
 def without_lines(content, first, last):
@@ -258,6 +280,10 @@ def without_lines(content, first, last):
         (lambda _: csv("angle,a", T * 30, X), "rate is missing"),
         (lambda _: csv("time (s),a", T * 256, X), "states 50 Hz, which is outside"),
         (lambda _: csv("t,a", [*T[:9], "ERROR", *T[10:]], [*X[:9], "ERROR", *X[10:]]), "a gap"),
+        (lambda _: csv("fs=12800", followed(X, " mm/s")), "'mm/s', which is not an acceleration"),
+        (lambda _: csv("t,a", T, ["900 mg", *followed(X[1:], " g")]), "both 'mg' and 'g'"),
+        (lambda _: csv("t,a", T, np.insert(followed(X[1:], " g"), 99, "9 mg")), "gap: sample 100"),
+        (lambda _: csv("t,a,unit", T, X, ["g"] * 99 + ["mg"] + ["g"] * 8092), "gap: sample 100"),
         (lambda _: with_errors(X), "gap: sample 91"),
         (lambda _: hdf5(np.r_[X[:9], -9, X], _FillValue=-9.0), "gap: sample 10"),
         (lambda _: mat(velocity=X, unit="g", fs=RATE), "not an acceleration"),

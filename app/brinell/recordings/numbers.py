@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError, quote
+from brinell.recordings.units import is_unit
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,6 +21,7 @@ _NUMBER = {
     for point, groups in _GROUPS.items()
 }
 _MATCHERS = {point: re.compile(pattern).match for point, pattern in _NUMBER.items()}
+_BEGINNINGS = {point: re.compile(each.removesuffix("$")).match for point, each in _NUMBER.items()}
 _PLAIN = {point: {**dict.fromkeys(_GROUPS[point], ""), point: ".", _MINUS: "-"} for point in POINTS}
 SAMPLE_LIKE = (
     rf"(?i)^(?:[-+{_MINUS}]?[.,]?[0-9]|[-+]?(?:nan|inf|#[a-z/0]+[!?a]|n/?a|null|none|over\w*"
@@ -44,6 +46,13 @@ def is_number(cell: str, point: str) -> bool:
     return len(cell) < 64 and bool(
         _MATCHERS[point](cell) or cell.lower().lstrip("+-") in ("nan", "inf")
     )
+
+
+def unit_after(cell: str, point: str) -> str | None:
+    """The "g" of "0.1 g"."""
+    number = _BEGINNINGS[point](cell) if len(cell) < 64 else None
+    rest = cell[number.end() :].strip() if number else ""
+    return rest if rest and not rest[0].isdigit() and is_unit(rest) else None
 
 
 def as_numbers(cells: "pl.Series", point: str) -> Array:

@@ -7,14 +7,16 @@ import numpy as np
 import polars as pl
 
 from brinell.dsp.arrays import Array
-from brinell.errors import InvalidInputError
+from brinell.errors import InvalidInputError, quote
 from brinell.recordings.axes import taking_turns
 from brinell.recordings.channels import check_size
-from brinell.recordings.formats.header import Column
+from brinell.recordings.formats.header import Column, RowUnit
 from brinell.recordings.formats.layout import CLOCK, SPACES, Layout
-from brinell.recordings.numbers import GARBLED, REMARK, SAMPLE_LIKE, as_numbers
+from brinell.recordings.numbers import GARBLED, REMARK, SAMPLE_LIKE, as_numbers, unit_after
+from brinell.recordings.units import ACCELERATIONS, is_unit, spell_unit
 
 HEAD_BYTES = 2**16
+PROBED_ROWS = 50
 _STATISTIC = (
     r"(?i)^\W*(max(imum)?|min(imum)?|mean|average|avg|rms|peak|std|sum|total|count|samples)\b"
 )
@@ -24,8 +26,8 @@ def read_columns(
     data: bytes, layout: Layout, rows: list[list[str]], skip: int
 ) -> dict[int, Column]:
     """Read the columns that hold numbers or times, of which ``rows`` are the first."""
-    rows = [row for row in rows if any(row)][:50]
-    kinds = {}
+    rows = [row for row in rows if any(row)][:PROBED_ROWS]
+    kinds, units = {}, {}
     for place in range(max(map(len, rows), default=0)):
         cells = [row[place] for row in rows if place < len(row)]
         if 2 * sum(map(layout.is_number, cells)) > len(rows):
@@ -34,6 +36,8 @@ def read_columns(
             kinds[place] = "clock"
         elif all(cells) and (cause := taking_turns(cells)):
             raise InvalidInputError(cause)
+        if unit := unit_in_rows(rows, place, layout):
+            kinds[place], units[place] = "number", unit
     if not kinds:
         raise InvalidInputError("the file holds no columns of numbers")
     data = _spoilt_if_cut(data, layout)
@@ -42,7 +46,8 @@ def read_columns(
     elif "clock" not in kinds.values() and b" " in data[HEAD_BYTES : 2 * HEAD_BYTES]:
         data = data.replace(f" {layout.separator}".encode(), layout.separator.encode())
         data = data.replace(b" \r", b"\r").replace(b" \n", b"\n")  # Padding forces the slow way.
-    names = [str(place) for place in range(max(kinds) + 1)]
+    wanted = sorted({*kinds, *(place for unit in units.values() for place in unit.places)})
+    names = [str(place) for place in range(wanted[-1] + 1)]
 
     def read(numbers: type[pl.DataType]) -> pl.DataFrame:
         schema = {n: numbers if kinds.get(int(n)) == "number" else pl.String for n in names}
@@ -60,25 +65,57 @@ def read_columns(
                 encoding="utf8-lossy" if numbers is pl.String else "utf8",
             )
             .pipe(without_statistics)
-            .select(str(place) for place in kinds)
+            .select(map(str, wanted))
         )
 
     if len(names) > 16:  # Empty lines cost a byte each in the file, and a whole row in memory.
         check_size(data.count(b"\n") * len(names))
     with suppress(pl.exceptions.PolarsError):
-        if "clock" not in kinds.values() and not any(
-            (frame := read(pl.Float64)).null_count().row(0)
-        ):
+        is_plain = "clock" not in kinds.values() and not units
+        if is_plain and not any((frame := read(pl.Float64)).null_count().row(0)):
             return {int(each.name): trimmed(each.to_numpy(), len(each)) for each in frame.rechunk()}
     # Padding, empty rows, words or times: slower, but it can tell an empty cell from a bad one.
-    frame = read(pl.String).select(pl.all().str.strip_chars(' \t\r"\u00a0').replace("", None))
+    frame = read(pl.String).select(pl.all().str.strip_chars(' \t\r"\u00a0'))
+    frame = frame.with_columns(map(_without, units.values()))
+    frame = frame.select(pl.col(map(str, kinds)).replace("", None))
     frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
     count, columns = rows_of_samples(frame), {}
     for column in frame:
-        is_clock = kinds[int(column.name)] == "clock"
-        values = _seconds(column) if is_clock else as_numbers(column, layout.point)
-        columns[int(column.name)] = trimmed(values, count)
+        place = int(column.name)
+        values = _seconds(column) if kinds[place] == "clock" else as_numbers(column, layout.point)
+        columns[place] = trimmed(values, count, units.get(place))
     return columns
+
+
+def unit_in_rows(rows: list[list[str]], place: int, layout: Layout) -> RowUnit | None:
+    """The unit that follows a column's numbers in its first rows, in their cell or the next."""
+    pairs = [[*row[place : place + 2], "", ""][:2] for row in rows]
+    units, width = [unit_after(cell, layout.point) for cell, _ in pairs], 1
+    if not any(units):  # A letter or a word by itself is more often a direction or a tag.
+        units = [
+            after
+            for cell, after in pairs
+            if not layout.is_value(after)
+            and layout.is_number(cell)
+            and (spell_unit(after) in ACCELERATIONS or ("/" in after and is_unit(after)))
+        ]
+        width = 2
+    found = [unit for unit in units if unit]
+    is_a_label = len({cell for cell, _ in pairs}) == 1  # such as the point 1H
+    if 2 * len(found) <= len(rows) or (is_a_label and spell_unit(found[0]) not in ACCELERATIONS):
+        return None
+    if other := next((unit for unit in found if unit != found[0]), None):
+        raise InvalidInputError(
+            f"one column's cells are in both {quote(found[0])} and {quote(other)}; save them in "
+            "one unit"
+        )
+    return RowUnit(found[0], range(place, place + width))
+
+
+def _without(unit: RowUnit) -> pl.Expr:
+    """A cell in any other unit stays no number, and so is a gap."""
+    cells = pl.concat_str(map(str, unit.places), separator=" ", ignore_nulls=True)
+    return cells.str.strip_suffix(unit.text).str.strip_chars()
 
 
 def without_statistics(cells: pl.DataFrame) -> pl.DataFrame:
@@ -113,7 +150,7 @@ def _spoilt_if_cut(data: bytes, layout: Layout) -> bytes:
         cells[-1].lstrip("+-") for line in (*lines, last) if (cells := layout.split(line.strip()))
     ]
     if len(lines) > 100 and last.strip() and 0 < len(ends[-1]) < min(map(len, ends[:-1])):
-        return data + b"?" * layout.is_number(ends[-1])
+        return data + b"?" * layout.is_value(ends[-1])
     return data
 
 
@@ -125,9 +162,9 @@ def _seconds(cells: pl.Series) -> Array:
     return (times - times[0] + 3600) % 86400 - 3600
 
 
-def trimmed(values: Array, rows: int) -> Column:
+def trimmed(values: Array, rows: int, unit: RowUnit | None = None) -> Column:
     """Without the cells after its last number, in a table of so many rows of samples."""
     values = values[:rows]
     is_whole = not len(values) or np.isfinite(values[-1])
     kept = len(values) - (0 if is_whole else int(np.isfinite(values[::-1]).argmax()))
-    return Column(values[:kept], max(rows - kept, 0))
+    return Column(values[:kept], max(rows - kept, 0), unit)

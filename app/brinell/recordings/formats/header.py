@@ -30,10 +30,19 @@ _DECIMAL = r"[-+]?\d*[.,]\d+(?:[eE][-+]?\d+)?"
 _TITLE_ROWS = 32
 
 
+class RowUnit(NamedTuple):
+    """A unit that every row of a column repeats."""
+
+    text: str
+    places: range
+    """Those of the cells that hold the number and the unit: one, or two side by side."""
+
+
 class Column(NamedTuple):
     values: Array
     lacking: int = 0
     """The rows of samples at the table's end that have no number in it."""
+    unit: RowUnit | None = None
 
 
 def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[Channel]:
@@ -43,12 +52,16 @@ def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[
     lost *= not (header and _is_setting(header[-1]))
     unit_lines = _units(header)
     settings = [*_timings(header), *_factors(header), ("unit", unit_lines.get(-1, ""))]
+    unit_columns = [c.unit for c in columns.values() if c.unit and len(c.unit.places) > 1]
     channels = []
-    for order, (place, (values, lacking)) in enumerate(columns.items()):
+    for order, (place, (values, lacking, own)) in enumerate(columns.items()):
         units = [row[order] if is_unit(row[order]) else split_unit(row[order])[1] for row in below]
         if spell_unit(names[order]) in ("g", "mg", "v", "mv") and -1 not in unit_lines:
             units.append(unit_lines.get(place, names[order]))
-        stated = described([("unit", unit) for unit in (*units, unit_lines.get(place))], settings)
+        units = [own.text if own else None, *units, unit_lines.get(place)]
+        # A column of units also speaks for those before its neighbour, as in "x,y,z,unit".
+        shared = [("unit", each.text) for each in unit_columns if each.places[0] > place]
+        stated = described([("unit", unit) for unit in units], [*settings, *shared])
         ends = [
             f"the {end} {count}" for end, count in (("first", lost), ("last", lacking)) if count
         ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brinell.errors import InvalidInputError, quote
 from brinell.recordings.cells import SEPARATORS
-from brinell.recordings.numbers import POINTS, SAMPLE_LIKE, is_number
+from brinell.recordings.numbers import POINTS, SAMPLE_LIKE, is_number, unit_after
 
 SPACES = " "
 """Stands for any run of white space."""
@@ -32,10 +32,14 @@ class Layout(NamedTuple):
     def is_number(self, cell: str) -> bool:
         return is_number(cell, self.point)
 
+    def is_value(self, cell: str) -> bool:
+        """A number, with or without a unit."""
+        return self.is_number(cell) or unit_after(cell, self.point) is not None
+
     def fit(self, lines: list[str]) -> float:
         """How much of some lines this layout reads as numbers or times."""
         cells = [cell for line in lines for cell in self.split(line[:4096])[:64] if cell]
-        read = sum(len(c) + 1 for c in cells if self.is_number(c) or CLOCK.fullmatch(c))
+        read = sum(len(c) + 1 for c in cells if self.is_value(c) or CLOCK.fullmatch(c))
         return round(read / (sum(len(cell) + 1 for cell in cells) or 1), 2)
 
 
@@ -83,7 +87,7 @@ def _refuse_if_grouped(layout: Layout, probe: list[str]) -> None:
     """Both marks fit whole numbers, which is harmless, and 1,234, which is not."""
     for line in probe:
         for cell in layout.split(line[:4096]):
-            if "," in cell and layout.is_number(cell):
+            if "," in cell and layout.is_value(cell):
                 raise InvalidInputError(
                     f"{quote(cell)} could have a decimal comma or a thousands separator; save the "
                     "file with decimal points and no thousands separators"
@@ -93,19 +97,21 @@ def _refuse_if_grouped(layout: Layout, probe: list[str]) -> None:
 def first_data_row(rows: list[list[str]], layout: Layout) -> int:
     """The header ends with the last row of words before the first long run of samples."""
     filled = [row for row in rows if any(row)]
-    model = max(filled[-5:], key=lambda row: sum(map(layout.is_number, row)))
-    numeric = [place for place, cell in enumerate(model) if layout.is_number(cell)]
+    model = max(filled[-5:], key=lambda row: sum(map(layout.is_value, row)))
+    # Above plain numbers, a value with a unit is a setting.
+    is_sample = layout.is_number if any(map(layout.is_number, model)) else layout.is_value
+    numeric = [place for place, cell in enumerate(model) if is_sample(cell)]
     start = run = 0
     for index, row in enumerate(rows):
         if not any(row):
             continue
         cells = [row[place] if place < len(row) else "" for place in numeric]
         is_a_title = run == 0 and _has_decimals(model) and _counts([cell for cell in row if cell])
-        if all(map(layout.is_number, cells)) and not is_a_title:
+        if all(map(is_sample, cells)) and not is_a_title:
             start, run = start if run else index, run + 1
             if run == 16:
                 break
-        elif cells and cells[0] and not layout.is_number(cells[0]) and not _is_missing(cells):
+        elif cells and cells[0] and not is_sample(cells[0]) and not _is_missing(cells):
             run = 0
     return start
 

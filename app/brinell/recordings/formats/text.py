@@ -8,7 +8,14 @@ import polars as pl
 from brinell.errors import InvalidInputError
 from brinell.recordings.cells import decoded
 from brinell.recordings.channels import MAX_COLUMNS, Channel
-from brinell.recordings.formats.columns import HEAD_BYTES, read_columns, rows_of_samples, trimmed
+from brinell.recordings.formats.columns import (
+    HEAD_BYTES,
+    PROBED_ROWS,
+    read_columns,
+    rows_of_samples,
+    trimmed,
+    unit_in_rows,
+)
 from brinell.recordings.formats.header import Column, channels_under
 from brinell.recordings.formats.layout import SPACES, Layout, find_layout, first_data_row
 from brinell.recordings.formats.lvm import read_lvm
@@ -53,9 +60,11 @@ def _along_rows(data: bytes, layout: Layout, head: list[list[str]]) -> list[Chan
         split = layout.separator != SPACES
         cells = (text.str.split(layout.separator) if split else text.str.extract_all(r"\S+"))[0]
         cells = cells.str.strip_chars(' \t"')
-        named = not layout.is_number(cells[0])
-        values = as_numbers(cells[int(named) :], layout.point)
+        unit = unit_in_rows([[cell] for cell in cells[1:PROBED_ROWS]], 0, layout)
+        bare = cells.str.strip_suffix(unit.text).str.strip_chars() if unit else cells
+        named = not layout.is_number(bare[0])
+        values = as_numbers(bare := bare[int(named) :], layout.point)
         if np.isfinite(values).any():
             names.append(cells[0] if named else "")
-            columns[len(columns)] = trimmed(values, rows_of_samples(cells[int(named) :].to_frame()))
+            columns[len(columns)] = trimmed(values, rows_of_samples(bare.to_frame()), unit)
     return channels_under([*head[:start], names], columns)

@@ -9,7 +9,13 @@ import polars as pl
 
 from brinell.recordings.cells import workbook_sheets
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
-from brinell.recordings.formats.columns import rows_of_samples, trimmed, without_statistics
+from brinell.recordings.formats.columns import (
+    PROBED_ROWS,
+    rows_of_samples,
+    trimmed,
+    unit_in_rows,
+    without_statistics,
+)
 from brinell.recordings.formats.header import channels_under
 from brinell.recordings.formats.layout import NONE, Layout, first_data_row
 
@@ -39,9 +45,15 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
     start = first_data_row(head, _LAYOUT)
     labels = pl.DataFrame({"label": [str(row[0]) for row in rows]})
     rows, columns = rows[: len(without_statistics(labels))] if len(rows) > start + 32 else rows, {}
+    probed = head[start : start + PROBED_ROWS]
+    units = [unit_in_rows(probed, place, _LAYOUT) for place in range(len(rows[0]))]
+    for unit in filter(None, units):
+        for row in rows[start:]:
+            cell = " ".join(str(row[place]).strip() for place in unit.places)
+            row[unit.places[0]] = cell.removesuffix(unit.text).strip()
     for place, cells in enumerate(zip(*rows[start:], strict=True)):
         values = np.array([cell if type(cell) is float else _number(cell) for cell in cells])
-        if np.isfinite(values[:50]).mean() > 0.5:
+        if np.isfinite(values[:PROBED_ROWS]).mean() > 0.5:
             columns[place] = values
     if not columns:
         return []
@@ -51,7 +63,9 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
         schema=dict.fromkeys(map(str, columns), pl.String),
     )
     count = len(rows) - start - len(tail) + rows_of_samples(texts)
-    return channels_under(head[:start], {n: trimmed(each, count) for n, each in columns.items()})
+    return channels_under(
+        head[:start], {n: trimmed(each, count, units[n]) for n, each in columns.items()}
+    )
 
 
 def _number(cell: Any) -> float:
