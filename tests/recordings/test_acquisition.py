@@ -330,6 +330,34 @@ def test_what_was_lost_or_overruled_is_said(content, given, note):
     assert note in said
 
 
+def with_empty_rows(places, empty=""):
+    return np.insert(X.astype(object), places, empty)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda places: csv("a_g", with_empty_rows(places)),
+        lambda places: csv("a_g", with_empty_rows(places, '""')),
+        lambda places: xlsx(["a_g"], with_empty_rows(places, None)),
+    ],
+    ids=["text", "quoted", "sheet"],
+)
+def test_empty_rows_may_be_missing_samples_unless_they_are_a_layout(write):
+    for places in (range(len(X)), range(0, len(X), 1024), [0, len(X), len(X)]):
+        assert read(write(places), sample_rate_hz=RATE).notes == ()
+    samples, _, _, (note,) = read(write([99, 500]), sample_rate_hz=RATE)
+    assert note == "Empty rows among the samples were passed over, 2 in all."
+    assert samples[0] == pytest.approx(X)
+    with pytest.raises(InvalidInputError, match="gaps: 90 rows among its samples are empty"):
+        read(write(np.arange(1, 91) ** 2), sample_rate_hz=RATE)
+
+
+def test_a_time_column_shows_that_empty_rows_hide_nothing():
+    places = np.arange(1, 91) ** 2
+    assert read(csv("t,a_g", *np.insert(np.array([T, X], object), places, "", axis=1))).notes == ()
+
+
 def test_a_rate_within_one_percent_needs_no_word():
     assert read(csv("t,a_g", T, X), sample_rate_hz=12900).notes == ()
 

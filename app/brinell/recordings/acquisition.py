@@ -39,7 +39,7 @@ _TIMING = re.compile(
 )
 _RATE, _STEP = Quantity(100, 1e6, HERTZ), Quantity(1e-6, 1e-2, SECONDS)
 _NO_UNIT = re.compile(r"(?i)\s*(none|-|)\s*")
-_SAME_RATE = 0.01
+SAME_RATE = 0.01
 _ROUNDED_STEP = re.compile(r"0[.,]0000[0-4]\d")
 """Six decimals, as C prints by default, leave such a step in doubt by more than that."""
 _OTHER_QUANTITY = re.compile(r"(?i)veloc|displace|current|pressure|torque|temperat|^vel(?![a-z])")
@@ -116,7 +116,7 @@ def own_rate(channel: Channel, default: float | None = None) -> float | None:
         return default if fits else hint.rate_hz if hint else None
     low, high = (hint.low_hz, hint.high_hz) if hint else (0, math.inf)
     is_possible = max(low, _RATE.low) <= rates[0] <= min(high, _RATE.high)
-    return rates[0] if is_possible and max(rates) <= min(rates) * (1 + _SAME_RATE) else None
+    return rates[0] if is_possible and max(rates) <= min(rates) * (1 + SAME_RATE) else None
 
 
 def own_unit(channel: Channel) -> str | None:
@@ -176,7 +176,7 @@ def _rate_for(chosen: list[Channel], default: float | None) -> float:
     stated = sorted({*hinted, *(rate for channel in chosen for rate in channel.rates_hz)})
     rates = [own_rate(channel, default) for channel in chosen]
     known = [rate for rate in rates if rate]
-    if len(known) == len(rates) and max(known) <= min(known) * (1 + _SAME_RATE):
+    if len(known) == len(rates) and max(known) <= min(known) * (1 + SAME_RATE):
         return known[0]
     cause = "none, or times of no known unit"
     if len(stated) > 1:
@@ -230,7 +230,7 @@ def _overruled(channel: Channel, given: Fields) -> Iterator[str]:
         rates = channel.rates_hz or (
             (hint.rate_hz,) if hint and not hint.low_hz <= rate <= hint.high_hz else ()
         )
-        if rates and all(abs(rate / own - 1) > _SAME_RATE for own in rates):
+        if rates and all(abs(rate / own - 1) > SAME_RATE for own in rates):
             yield (
                 f"The sample rate was taken as the given {rate:g} Hz, but the file's own is "
                 f"{rates[0]:g} Hz. Frequencies and named parts depend on it."

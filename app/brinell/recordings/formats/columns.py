@@ -78,12 +78,14 @@ def read_columns(
     frame = read(pl.String).select(pl.all().str.strip_chars(' \t\r"\u00a0'))
     frame = frame.with_columns(map(_without, units.values()))
     frame = frame.select(pl.col(map(str, kinds)).replace("", None))
-    frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    is_filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    frame = frame.filter(is_filled)
     count, columns = rows_of_samples(frame), {}
+    empty = stray_empty_rows(is_filled.arg_true().to_numpy()[:count])
     for column in frame:
         place = int(column.name)
         values = _seconds(column) if kinds[place] == "clock" else as_numbers(column, layout.point)
-        columns[place] = trimmed(values, count, units.get(place))
+        columns[place] = trimmed(values, count, units.get(place), empty)
     return columns
 
 
@@ -143,6 +145,14 @@ def rows_of_samples(cells: pl.DataFrame) -> int:
     return places[-1] + 1 if len(places) else 0
 
 
+def stray_empty_rows(filled: Array) -> int:
+    """Between the rows with these numbers. Those that part equal blocks are only a layout."""
+    empty = np.diff(filled) - 1
+    breaks = np.flatnonzero(empty)
+    are_even = len(breaks) > 2 and not np.ptp(np.diff(breaks)) and not np.ptp(empty[breaks])
+    return 0 if are_even else int(empty.sum())
+
+
 def _spoilt_if_cut(data: bytes, layout: Layout) -> bytes:
     """A last cell with no line end that is shorter than any above it is half a number."""
     *lines, last = data[-(2**14) :].decode(errors="replace").split("\n")[1:] or [""]
@@ -162,9 +172,9 @@ def _seconds(cells: pl.Series) -> Array:
     return (times - times[0] + 3600) % 86400 - 3600
 
 
-def trimmed(values: Array, rows: int, unit: RowUnit | None = None) -> Column:
+def trimmed(values: Array, rows: int, unit: RowUnit | None = None, empty_rows: int = 0) -> Column:
     """Without the cells after its last number, in a table of so many rows of samples."""
     values = values[:rows]
     is_whole = not len(values) or np.isfinite(values[-1])
     kept = len(values) - (0 if is_whole else int(np.isfinite(values[::-1]).argmax()))
-    return Column(values[:kept], max(rows - kept, 0), unit)
+    return Column(values[:kept], max(rows - kept, 0), unit, empty_rows)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from brinell.dsp.arrays import Array
 from brinell.recordings.acquisition import (
     FACTOR_KEY,
     RATE_KEY,
+    SAME_RATE,
     STEP_KEY,
     UNIT_KEY,
     WEAK_RATE_KEY,
@@ -43,6 +45,8 @@ class Column(NamedTuple):
     lacking: int = 0
     """The rows of samples at the table's end that have no number in it."""
     unit: RowUnit | None = None
+    empty_rows: int = 0
+    """Those among the samples that may each stand for a missing one."""
 
 
 def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[Channel]:
@@ -54,7 +58,7 @@ def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[
     settings = [*_timings(header), *_factors(header), ("unit", unit_lines.get(-1, ""))]
     unit_columns = [c.unit for c in columns.values() if c.unit and len(c.unit.places) > 1]
     channels = []
-    for order, (place, (values, lacking, own)) in enumerate(columns.items()):
+    for order, (place, (values, lacking, own, _)) in enumerate(columns.items()):
         units = [row[order] if is_unit(row[order]) else split_unit(row[order])[1] for row in below]
         if spell_unit(names[order]) in ("g", "mg", "v", "mv") and -1 not in unit_lines:
             units.append(unit_lines.get(place, names[order]))
@@ -67,7 +71,24 @@ def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[
         ]
         loss = f"Of the rows of samples, {' and '.join(ends)} could not be read." if ends else None
         channels.append(Channel(names[order], values, place + 1, loss=loss, **stated))
-    return with_axes(channels)
+    channels = with_axes(channels)
+    if any(each.is_axis for each in channels):  # which shows whether a sample is missing
+        return channels
+    return list(map(_with_empty_rows, channels, (each.empty_rows for each in columns.values())))
+
+
+def _with_empty_rows(channel: Channel, count: int) -> Channel:
+    """Each missing sample makes every frequency read higher."""
+    if not count:
+        return channel
+    if count > SAME_RATE * len(channel.values):
+        cause = (
+            f"it has gaps: {count} rows among its samples are empty; remove them if no sample is "
+            "missing there"
+        )
+        return replace(channel, refusal=channel.refusal or cause)
+    note = f"Empty rows among the samples were passed over, {count} in all."
+    return replace(channel, loss=f"{channel.loss or ''} {note}".strip())
 
 
 def _titles(header: list[list[str]], places: list[int]) -> tuple[list[str], list[list[str]], int]:

@@ -53,7 +53,7 @@ def _segment(part: bytes, layout: Layout) -> _Segment:
         return row[place] if 0 < place < len(row) else ""
 
     channels = []
-    for place, (values, lacking, _) in read_columns(body, layout, rows, 0).items():
+    for place, (values, lacking, *_) in read_columns(body, layout, rows, 0).items():
         name, count = names[place] if place < len(names) else "", cell("Samples", place)
         if name == "Comment":
             continue

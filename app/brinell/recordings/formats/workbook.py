@@ -12,6 +12,7 @@ from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
 from brinell.recordings.formats.columns import (
     PROBED_ROWS,
     rows_of_samples,
+    stray_empty_rows,
     trimmed,
     unit_in_rows,
     without_statistics,
@@ -36,9 +37,10 @@ def read_workbook(data: bytes) -> list[Channel]:
 
 
 def _channels(rows: list[list[Any]]) -> list[Channel]:
-    rows = [row for row in rows if any(cell != "" for cell in row)]
+    filled = [number for number, row in enumerate(rows) if any(cell != "" for cell in row)]
+    rows = [rows[number] for number in filled]
     if rows and len(rows[0]) > len(rows):
-        rows = [list(column) for column in zip(*rows, strict=True)]
+        rows, filled = [list(column) for column in zip(*rows, strict=True)], []
     if len(rows) < MIN_LENGTH or len(rows[0]) > MAX_COLUMNS:
         return []
     head = [[str(cell).strip() for cell in row] for row in rows[:_HEAD_ROWS]]
@@ -63,8 +65,9 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
         schema=dict.fromkeys(map(str, columns), pl.String),
     )
     count = len(rows) - start - len(tail) + rows_of_samples(texts)
+    empty = stray_empty_rows(np.array(filled[start : start + count]))
     return channels_under(
-        head[:start], {n: trimmed(each, count, units[n]) for n, each in columns.items()}
+        head[:start], {n: trimmed(each, count, units[n], empty) for n, each in columns.items()}
     )
 
 
