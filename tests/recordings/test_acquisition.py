@@ -358,6 +358,24 @@ def test_a_time_column_shows_that_empty_rows_hide_nothing():
     assert read(csv("t,a_g", *np.insert(np.array([T, X], object), places, "", axis=1))).notes == ()
 
 
+@pytest.mark.parametrize("name", ["seq,a_g", "n,a_g", ""])
+@pytest.mark.parametrize(("first", "cycle", "held"), [(0, 16, 1), (1, 3, 1), (0, 16, 32)])
+def test_a_counter_that_wraps_is_no_channel(name, first, cycle, held):
+    content = csv(name, first + np.arange(len(X)) // held % cycle, X)
+    assert read(content, sample_rate_hz=RATE).samples[0] == pytest.approx(X)
+
+
+def test_an_index_that_wraps_still_shows_a_lost_sample():
+    content = csv("n,a_g", np.delete(np.arange(len(X)) % 16, 900), X[1:])
+    with pytest.raises(InvalidInputError, match="gap in 'n' after sample 900"):
+        read(content, sample_rate_hz=RATE)
+
+
+@pytest.mark.parametrize("values", [np.rint(X * 9), np.rint(7 * np.sin(2 * np.pi * 30 * T))])
+def test_a_signal_of_few_counts_is_no_counter(values):
+    assert read(csv("t,a", T, values)).samples[0] == pytest.approx(values)
+
+
 def test_a_rate_within_one_percent_needs_no_word():
     assert read(csv("t,a_g", T, X), sample_rate_hz=12900).notes == ()
 

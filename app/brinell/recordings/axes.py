@@ -137,11 +137,23 @@ def _is_axis(column: Channel) -> bool:
     head = column.values[:_HEAD].astype(float)
     if column.is_axis or not len(steps := np.diff(head[np.isfinite(head)])):
         return column.is_axis
+    if _short_cycle(head):
+        return True
     # A vibration falls about as often as it rises. An axis falls only where a counter wraps.
     falling = (steps < 0).mean()
     if names_an_axis(column.bare_name):
         return bool(falling < 0.02)
     return bool(falling < 0.02 and (steps > 0).mean() > 0.05 + 20 * falling)
+
+
+def _short_cycle(head: Array) -> float | None:
+    """The range of a counter that goes round several times in these values, as 0 to 15 does."""
+    moves = np.diff(head)
+    moves = moves[moves != 0]
+    if not len(moves) or (cycle := np.ptp(head) + 1) < 3:
+        return None
+    wraps, counts = np.sum(moves == 1 - cycle), np.sum(moves == 1)
+    return float(cycle) if wraps > 2 and wraps + counts > 0.95 * len(moves) else None
 
 
 def _seconds_of(axis: Channel) -> float | None:
@@ -154,7 +166,9 @@ def _seconds_of(axis: Channel) -> float | None:
 def _unwrapped(values: Array) -> Array:
     """The steps. Where a counter begins again, what is lacking is its whole range."""
     steps = np.diff(values.astype(np.int64) if values.dtype.kind in "iu" else values).astype(float)
-    if 0 < len(falls := np.flatnonzero(steps < 0)) < 0.02 * len(steps):
+    if cycle := _short_cycle(values[:_HEAD].astype(float)):
+        steps[steps < 0] += cycle
+    elif 0 < len(falls := np.flatnonzero(steps < 0)) < 0.02 * len(steps):
         wrap = _WRAPS[abs(_WRAPS + steps[falls[0]]).argmin()]
         if wrap > np.ptp(values.astype(float)):
             whole = steps[falls] + wrap
