@@ -129,6 +129,7 @@ class Setup(MachineFacts, Acquisition):
                 bearings=bearings,
                 model=knowledge.kinematic or shipped_model(),
                 recognised=bool(known.findings or known.assurance),
+                remembered=not self.bearing,
                 is_alike=is_alike,
             ),
             rotor.detect(

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import brinell
 import numpy as np
 import pytest
 import soxr
+from brinell.detectors.fingerprint.model import NamedVersion
 from brinell.detectors.fingerprint.windows import window_spectra
+from brinell.diagnosis.setup import Knowledge, Setup
 from brinell.mechanics.simulator import CONDITIONS, Machine
 from brinell.service.models.registry import ShippedRegistry
 
@@ -134,3 +138,17 @@ def test_the_nearest_speed_serves_and_the_channel_count_must_match():
     signal = brinell.simulate()
     assert simulated(brinell.simulate(rpm=1725), rpm=1725, model="cwru").fingerprint.rpm == 1730
     assert "needs 1 channel, not 2" in simulated([signal, signal]).summary
+
+
+@pytest.mark.parametrize(
+    ("stated", "words"),
+    [(None, "the bearing that the model remembers"), ("ER-12K", "the stated bearing")],
+)
+def test_the_evidence_says_where_its_bearing_came_from(stated, words):
+    name, version, model = ShippedRegistry().active("simulated")
+    speeds = tuple(replace(speed, bearing="ER-12K") for speed in model.speeds)
+    knowledge = Knowledge([NamedVersion(name, version, replace(model, speeds=speeds))])
+    setup = Setup(sample_rate_hz=12800, rpm=1800, model=name, bearing=stated)
+    capture = setup.capture(brinell.simulate("outer_race", bearing="ZA-2115", severity=4))
+    summary = setup.assess(capture, knowledge).conclude().summary
+    assert f"It is not how a part of {words} would strike." in summary

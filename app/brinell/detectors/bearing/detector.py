@@ -35,11 +35,13 @@ def detect(
     bearings: Sequence[ResolvedBearing],
     model: KinematicModel,
     recognised: bool,
+    remembered: bool,
     is_alike: bool,
 ) -> Report:
     """Where a model has ``recognised`` the capture, lines with no geometry cannot know better.
 
-    Where the capture ``is_alike`` throughout, one piece speaks for all.
+    Where the capture ``is_alike`` throughout, one piece speaks for all. The bearings are
+    ``remembered`` where they are a model's, and the user stated none.
     """
     stated = [(defect, each) for each in bearings for defect in each.defects().values()]
     defects, shaft = [defect for defect, _ in stated], analysis.shaft
@@ -76,7 +78,10 @@ def detect(
         for kind, claim in claims.items()
     }
     named = sorted((k for k in claims if claims[k].margin > 0), key=lambda k: -claims[k].margin)
-    findings = [_damage(analysis, kind, claims[kind], readings[kind], bearings) for kind in named]
+    findings = [
+        _damage(analysis, kind, claims[kind], readings[kind], bearings, remembered=remembered)
+        for kind in named
+    ]
     knocking = max((knocking for _, knocking in looks), key=lambda each: each.margin)
     kind = "cage_lines" if knocking.of_the_cage else "impacts"
     readings |= dict.fromkeys(("impacts", "cage_lines"), Reading(0, knocking.level))
@@ -138,6 +143,8 @@ def _damage(
     claim: Claim,
     reading: Reading,
     bearings: Sequence[ResolvedBearing],
+    *,
+    remembered: bool,
 ) -> Finding:
     hz, channel, shaft_hz = claim.sighting.frequency_hz, claim.sighting.channel, analysis.shaft.hz
     seen = f"The envelope{analysis.where(channel)} shows impacts at {hz:.4g} Hz"
@@ -152,7 +159,8 @@ def _damage(
     else:
         sign = "only a bearing defect" if kind not in PARTS else f"a damaged {title_of(kind)}"
         evidence = f"{seen}, in a way that {sign} explains."
-        evidence += " It is not how a part of the stated bearing would strike." * bool(bearings)
+        known = "bearing that the model remembers" if remembered else "stated bearing"
+        evidence += f" It is not how a part of the {known} would strike." * bool(bearings)
         counts = ball_counts(hz / shaft_hz) if shaft_hz else None
     return _finding(analysis, kind, reading, evidence, channel, hz).replace(ball_counts=counts)
 

@@ -40,7 +40,7 @@ _CAUSES: dict[Rate, str] = {
     "twice": "looseness, a coupling, or a piston",
     "whole": "vanes or teeth, looseness, or a bearing defect that strikes close to a whole order",
     "mains": "a drive or the mains, in the machine or in the sensor's cable",
-    "other": "a bearing defect, if the bearing or the speed is not as stated, or another shaft",
+    "other": "a bearing defect, if the bearing or the speed is not as assumed, or another shaft",
 }
 
 

@@ -46,7 +46,7 @@ class Kinematic(Section):
     orders: Orders | None
     """Of the bearing with a named part, or else of the first; null where none is given."""
     bearings: list[ResolvedBearing] = []
-    """Each that was given, with its source and whether it is estimated."""
+    """Each that was given or remembered, with its source and whether it is estimated."""
     evidence: dict[str, Evidence]
 
     def accepting(self, names: Collection[str]) -> Self:
