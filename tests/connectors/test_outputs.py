@@ -19,84 +19,82 @@ from tests.connectors.clients import latest, modbus_block, opcua_node, reading, 
 from tests.harness import Broker, Service, free_port, listens, until
 
 
-def test_every_output_shows_the_same_state(tmp_path, broker):
+@pytest.fixture
+def outputs(tmp_path, broker):
+    """A service with every output on, and a way to read each."""
     ports = {"opcua_port": free_port(), "modbus_port": free_port()}
     with (
         Service(tmp_path, mqtt_url=broker.url, start_worker=False, **ports) as own,
         OpcUaClient(f"opc.tcp://127.0.0.1:{ports['opcua_port']}") as opcua,
         subscribed(broker) as topics,
     ):
-        own.call("PUT", "/v1/points/first", json=POINT)
-        own.call("PUT", "/v1/points/pump.de", json=POINT)
-        until(lambda: reading(opcua, "pump.de.state").Value.Value == "learning", timeout=2)
-        assert reading(opcua, "pump.de.kurtosis").StatusCode.name == "BadWaitingForInitialData"
-        states = []
+        yield own, opcua, ports["modbus_port"], topics
 
-        class Handler:
-            def datachange_notification(self, _node, value, _data):
-                states.append(value)
 
-        opcua.create_subscription(50, Handler()).subscribe_data_change(
-            opcua_node(opcua, "pump.de.state_code")
-        )
-        tags = bring_to_alarm(own, "pump.de")
-        until(
-            lambda: (
-                latest(topics, "pump.de") == tags
-                and reading(opcua, "pump.de.captures").Value.Value == 9
-            ),
-            timeout=2,
-        )
-        until(lambda: states[-1:] == [3], timeout=2)
-        for tag in (tag for tag in TAGS if tags[tag.name] is not None):
-            found = reading(opcua, f"pump.de.{tag.name}")
-            wanted = (
-                datetime.fromisoformat(tags[tag.name]) if tag.kind is datetime else tags[tag.name]
-            )
-            assert (found.Value.Value, found.StatusCode.name) == (wanted, "Good")
-            assert found.SourceTimestamp == datetime.fromisoformat(tags["measured_at"])
-        block = modbus_block(ports["modbus_port"], 64)
-        assert block[:6] == [3, 0, 1, 0, 0, 0]
-        assert struct.unpack(">f", struct.pack(">2H", *block[14:16]))[0] == pytest.approx(
-            tags["acceleration_rms_g"]
+def test_every_output_shows_the_same_state(outputs):
+    own, opcua, modbus, topics = outputs
+    own.call("PUT", "/v1/points/first", json=POINT)
+    own.call("PUT", "/v1/points/pump.de", json=POINT)
+    until(lambda: reading(opcua, "pump.de.state").Value.Value == "learning", timeout=2)
+    assert reading(opcua, "pump.de.kurtosis").StatusCode.name == "BadWaitingForInitialData"
+    states = []
+
+    class Handler:
+        def datachange_notification(self, _node, value, _data):
+            states.append(value)
+
+    opcua.create_subscription(50, Handler()).subscribe_data_change(
+        opcua_node(opcua, "pump.de.state_code")
+    )
+    tags = bring_to_alarm(own, "pump.de")
+    until(
+        lambda: (
+            latest(topics, "pump.de") == tags
+            and reading(opcua, "pump.de.captures").Value.Value == 9
+        ),
+        timeout=2,
+    )
+    until(lambda: states[-1:] == [3], timeout=2)
+    for tag in (tag for tag in TAGS if tags[tag.name] is not None):
+        found = reading(opcua, f"pump.de.{tag.name}")
+        wanted = datetime.fromisoformat(tags[tag.name]) if tag.kind is datetime else tags[tag.name]
+        assert (found.Value.Value, found.StatusCode.name) == (wanted, "Good")
+        assert found.SourceTimestamp == datetime.fromisoformat(tags["measured_at"])
+    block = modbus_block(modbus, 64)
+    assert block[:6] == [3, 0, 1, 0, 0, 0]
+    assert struct.unpack(">f", struct.pack(">2H", *block[14:16]))[0] == pytest.approx(
+        tags["acceleration_rms_g"]
+    )
+
+    with pytest.raises(ua.UaStatusCodeError):
+        opcua_node(opcua, "pump.de.state_code").write_value(0, ua.VariantType.Int32)
+    with ModbusTcpClient("127.0.0.1", port=modbus) as client:
+        assert client.write_register(64, 0).isError()
+        assert client.read_holding_registers(64).registers == [3]
+
+    own.post_samples("/v1/points/pump.de/captures", [1] * 4096)
+    until(
+        lambda: reading(opcua, "pump.de.acceleration_rms_g").StatusCode.name == "BadSensorFailure",
+        timeout=2,
+    )
+    assert opcua_node(opcua, "pump.de.state").read_value() == "alarm"
+
+    def heartbeats():
+        return (
+            modbus_block(modbus, 0)[0],
+            reading(opcua, "_heartbeat").Value.Value,
+            topics["brinell/heartbeat"][-1],
         )
 
-        with pytest.raises(ua.UaStatusCodeError):
-            opcua_node(opcua, "pump.de.state_code").write_value(0, ua.VariantType.Int32)
-        with ModbusTcpClient("127.0.0.1", port=ports["modbus_port"]) as client:
-            assert client.write_register(64, 0).isError()
-            assert client.read_holding_registers(64).registers == [3]
-
-        own.post_samples("/v1/points/pump.de/captures", [1] * 4096)
-        until(
-            lambda: (
-                reading(opcua, "pump.de.acceleration_rms_g").StatusCode.name == "BadSensorFailure"
-            ),
-            timeout=2,
-        )
-        assert opcua_node(opcua, "pump.de.state").read_value() == "alarm"
-
-        def heartbeats():
-            return (
-                modbus_block(ports["modbus_port"], 0)[0],
-                reading(opcua, "_heartbeat").Value.Value,
-                topics["brinell/heartbeat"][-1],
-            )
-
-        before = heartbeats()
-        own.call("DELETE", "/v1/points/first")
-        until(lambda: all(a != b for a, b in zip(before, heartbeats(), strict=True)), timeout=3)
-        until(
-            lambda: (
-                latest(topics, "first") is None
-                and modbus_block(ports["modbus_port"], 32)[0] == 0xFFFF
-            ),
-            timeout=2,
-        )
-        until(
-            lambda: reading(opcua, "first.state").StatusCode.name == "BadNodeIdUnknown", timeout=2
-        )
-        assert modbus_block(ports["modbus_port"], 64)[:2] == [3, 4]
+    before = heartbeats()
+    own.call("DELETE", "/v1/points/first")
+    until(lambda: all(a != b for a, b in zip(before, heartbeats(), strict=True)), timeout=3)
+    until(
+        lambda: latest(topics, "first") is None and modbus_block(modbus, 32)[0] == 0xFFFF,
+        timeout=2,
+    )
+    until(lambda: reading(opcua, "first.state").StatusCode.name == "BadNodeIdUnknown", timeout=2)
+    assert modbus_block(modbus, 64)[:2] == [3, 4]
 
 
 def test_mqtt_outlives_a_broker_restart_and_leaves_a_will(tmp_path, broker):
@@ -160,42 +158,37 @@ def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres,
         )
 
 
-def test_roll_ups_are_in_every_output(tmp_path, broker):
-    ports = {"opcua_port": free_port(), "modbus_port": free_port()}
-    with (
-        Service(tmp_path, mqtt_url=broker.url, start_worker=False, **ports) as own,
-        OpcUaClient(f"opc.tcp://127.0.0.1:{ports['opcua_port']}") as opcua,
-        subscribed(broker) as topics,
-    ):
-        own.call("PUT", "/v1/machines/spare", json={})
-        own.call("PUT", "/v1/machines/fan", json={"area": "Roof #1/2"})
-        bring_to_alarm(own, "de")
-        for name in ("de", "nde"):
-            own.call("PUT", f"/v1/points/{name}", json=POINT | {"machine": "fan"})
-        fan, summary = own.call("GET", "/v1/machines/fan"), [3, 1, 2, 2, 1, 0, 1, 0]
-        until(lambda: latest(topics, "fan", "machines") == fan, timeout=3)
-        until(lambda: latest(topics, "Roof %231%2F2", "areas")["point_count"] == 2, timeout=3)
-        until(
-            lambda: json.loads(topics["brinell/plant"][-1]) == own.call("GET", "/v1/plant"),
-            timeout=3,
-        )
-        until(lambda: modbus_block(ports["modbus_port"], 0)[8:16] == summary, timeout=3)
-        assert modbus_block(ports["modbus_port"], fan["modbus_address"])[:9] == [*summary, 0xFFFF]
-        until(lambda: reading(opcua, "_machine/fan.attention_count").Value.Value == 2, timeout=3)
-        assert reading(opcua, "_area/Roof #1/2.state").Value.Value == "alarm"
-        assert reading(opcua, "_plant.alarm_count").Value.Value == 1
+def test_roll_ups_are_in_every_output(outputs):
+    own, opcua, modbus, topics = outputs
+    own.call("PUT", "/v1/machines/spare", json={})
+    own.call("PUT", "/v1/machines/fan", json={"area": "Roof #1/2"})
+    bring_to_alarm(own, "de")
+    for name in ("de", "nde"):
+        own.call("PUT", f"/v1/points/{name}", json=POINT | {"machine": "fan"})
+    fan, summary = own.call("GET", "/v1/machines/fan"), [3, 1, 2, 2, 1, 0, 1, 0]
+    until(lambda: latest(topics, "fan", "machines") == fan, timeout=3)
+    until(lambda: latest(topics, "Roof %231%2F2", "areas")["point_count"] == 2, timeout=3)
+    until(
+        lambda: json.loads(topics["brinell/plant"][-1]) == own.call("GET", "/v1/plant"),
+        timeout=3,
+    )
+    until(lambda: modbus_block(modbus, 0)[8:16] == summary, timeout=3)
+    assert modbus_block(modbus, fan["modbus_address"])[:9] == [*summary, 0xFFFF]
+    until(lambda: reading(opcua, "_machine/fan.attention_count").Value.Value == 2, timeout=3)
+    assert reading(opcua, "_area/Roof #1/2.state").Value.Value == "alarm"
+    assert reading(opcua, "_plant.alarm_count").Value.Value == 1
 
-        export = own.http.get("/v1/fleet").text
-        row = next(csv.DictReader(export.lstrip("\ufeff").splitlines()))
-        assert (row["modbus_address"], row["machine_modbus_address"]) == ("32", "64040")
-        assert own.call("POST", "/v1/fleet", content=export)["ignored_columns"] == []
+    export = own.http.get("/v1/fleet").text
+    row = next(csv.DictReader(export.lstrip("\ufeff").splitlines()))
+    assert (row["modbus_address"], row["machine_modbus_address"]) == ("32", "64040")
+    assert own.call("POST", "/v1/fleet", content=export)["ignored_columns"] == []
 
-        own.call("DELETE", "/v1/machines/spare")
-        own.call("PUT", "/v1/machines/fan", json={"area": "Yard"})
-        until(lambda: latest(topics, "Roof %231%2F2", "areas") is None, timeout=3)
-        until(lambda: modbus_block(ports["modbus_port"], 64032)[0] == 0xFFFF, timeout=3)
-        assert own.call("PUT", "/v1/machines/new", json={})["modbus_address"] == 64048
-        assert own.call("PUT", "/v1/machines/spare", json={})["modbus_address"] == 64032
+    own.call("DELETE", "/v1/machines/spare")
+    own.call("PUT", "/v1/machines/fan", json={"area": "Yard"})
+    until(lambda: latest(topics, "Roof %231%2F2", "areas") is None, timeout=3)
+    until(lambda: modbus_block(modbus, 64032)[0] == 0xFFFF, timeout=3)
+    assert own.call("PUT", "/v1/machines/new", json={})["modbus_address"] == 64048
+    assert own.call("PUT", "/v1/machines/spare", json={})["modbus_address"] == 64032
 
 
 def test_an_area_that_went_unseen_is_cleared_from_the_broker(tmp_path, broker):
