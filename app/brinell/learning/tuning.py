@@ -35,8 +35,6 @@ class Search:
     agents: int = 20
     iterations: int = 100
     seed: int | None = 0
-    log2_c: tuple[float, float] = (-_OCTAVES, _OCTAVES)
-    log2_gamma: tuple[float, float] = (-_OCTAVES, _OCTAVES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +139,7 @@ def tune(problem: Problem, search: Search, progress: Progress = lambda _: None) 
         return Tuning(c, gamma, np.array([right.mean()]), float((~right).sum()))
     best = minimize_with_cutoff(
         validation.cost,
-        [search.log2_c, search.log2_gamma],
+        [(-_OCTAVES, _OCTAVES)] * 2,
         search.optimizer,
         search.agents,
         search.iterations,
