@@ -13,6 +13,7 @@ from brinell.analysis import speed
 from brinell.analysis.envelope import MAX_TURNS
 from brinell.analysis.shared import Spectra, analyse
 from brinell.analysis.speed import Prior
+from brinell.detectors.bearing.detector import MIN_TURNS
 from brinell.detectors.bearing.hypotheses import ANY, FEATURES, MODULATORS, examine, windows_of
 from brinell.detectors.bearing.impacts import describe_impacts
 from brinell.detectors.bearing.model import KinematicModel, fit_kinematic
@@ -22,7 +23,7 @@ from brinell.recordings.capture import Capture
 from joblib import Parallel, delayed
 
 from modelling.corpus import LABORATORIES, cases
-from modelling.machines import MIN_TURNS, Run, random_geometry, random_run, spread
+from modelling.machines import Run, random_geometry, random_run, spread
 
 SIMULATED_RUNS = 24_000
 SPEED_RUNS = 10_000

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 from brinell.analysis.envelope import MAX_TURNS
+from brinell.detectors.bearing.detector import MIN_TURNS
 from brinell.dsp.arrays import Array
 from brinell.mechanics.bearings import PARTS, Geometry, Orders
 from brinell.mechanics.simulator import Machine, simulate
 
 _RATES_HZ = (5120, 10240, 12000, 12800, 20000, 25600, 51200)
 _MAX_SAMPLES = 80_000
-MIN_TURNS = 3
 _LEAST_SEVERITY = {"outer_race": 0.45, "inner_race": 1.0, "ball": 0.7}
 """Below these, the lines are no taller than those of real sound bearings."""
 _WAVY_SHARE = 0.15
