@@ -13,6 +13,8 @@ from brinell.learning.model_file import shipped_file
 from brinell.mechanics.bearings import CatalogueEntry
 
 if TYPE_CHECKING:
+    import sqlalchemy as sa
+
     from brinell.store.database import Database
 
 LABORATORY = ("cwru", "mfs")
@@ -23,6 +25,13 @@ SHIPPED = (*LABORATORY, "simulated")
 @cache
 def _shipped(name: str) -> NamedVersion:
     return NamedVersion(name, 1, load_model(shipped_file(name)))
+
+
+def active_versions(connection: "sa.Connection") -> dict[str, int]:
+    """Of every model, the shipped ones included."""
+    from brinell.store import models
+
+    return dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
 
 
 class Registry(Protocol):
@@ -77,7 +86,7 @@ class StoredRegistry:
 
         leave_the_loop()
         with self._lock, self._database.snapshot() as connection:
-            versions = dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
+            versions = active_versions(connection)
             loaded, dates = {}, models.active_dates(connection)
             for name in versions.keys() & {*self._loaded, *also}:
                 version, current = versions[name], self._loaded.get(name)

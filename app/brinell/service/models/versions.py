@@ -15,7 +15,7 @@ from brinell.detectors.fingerprint.report import SpeedReport
 from brinell.errors import ConflictError, NotFoundError, quote
 from brinell.learning.model_file import shipped_file
 from brinell.schema import Schema
-from brinell.service.models.registry import SHIPPED, ShippedRegistry
+from brinell.service.models.registry import SHIPPED, ShippedRegistry, active_versions
 from brinell.store import models, points, trainings
 from brinell.store.database import Database
 
@@ -88,7 +88,7 @@ def _summary(speeds: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _describe(database: Database, name: str | None) -> list[ModelInfo]:
     with database.snapshot() as connection:
-        active = dict.fromkeys(SHIPPED, 1) | models.active_versions(connection)
+        active = active_versions(connection)
         rows = models.descriptions(connection, name)
     found: dict[str, list[dict[str, Any]]] = {
         shipped: [_shipped_description(shipped) | {"version": 1, "source": "shipped"}]
@@ -126,7 +126,7 @@ def get_model(database: Database, name: str) -> ModelInfo:
 
 
 def _active_version(connection: sa.Connection, name: str) -> int | None:
-    return models.active_versions(connection).get(name, 1 if name in SHIPPED else None)
+    return active_versions(connection).get(name)
 
 
 def _file(connection: sa.Connection, name: str, version: int) -> bytes:
