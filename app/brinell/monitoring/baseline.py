@@ -156,7 +156,7 @@ class Baseline(Schema):
         if profile.rpm and known.rpm:
             octaves = math.log2(profile.rpm / known.rpm)
             healthy = _with_moved_tones(np.where(counts > 0, healthy, -np.inf), octaves)
-            faster_db = _faster_db(profile.rpm, known.rpm)
+            faster_db = speed_gain_db(profile.rpm, known.rpm)
         elif profile.rpm and not self.is_learnt:
             margins, levels[:, 0] = np.maximum(margins, _UNKNOWN_SPEED_DB), np.nan
 
@@ -237,7 +237,8 @@ class Baseline(Schema):
         return self.replace(speeds=speeds, rescaled_db=0)
 
 
-def _faster_db(rpm: float, than_rpm: float) -> float:
+def speed_gain_db(rpm: float, than_rpm: float) -> float:
+    """The most that another speed explains."""
     return _SPEED_POWER * 20 * math.log10(rpm / than_rpm)
 
 
@@ -250,7 +251,7 @@ def _explained_db(others: list[Levels], new: Levels, rows: list[int]) -> Array |
     counts, _, _, anchors = nearest.tables(max(rows) + 1)[:, rows]
     anchors = nearest.comparable(np.where(counts > 0, anchors, np.nan), new.sample_rate_hz)
     return np.nan_to_num(anchors[:, OVERALL], nan=math.inf) + max(
-        _faster_db(new.rpm, nearest.rpm), 0
+        speed_gain_db(new.rpm, nearest.rpm), 0
     )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from brinell.diagnosis.results import Diagnosis
 from brinell.findings.kinds import KINDS, title_of
 from brinell.findings.report import CLEAR_BELOW, Finding, Reading, Report
+from brinell.monitoring.baseline import speed_gain_db
 from brinell.schema import Schema
 
 _WINDOW, _TO_WARN, _TO_ALARM = 8, 3, 2
@@ -33,9 +34,9 @@ class Level(Schema):
         return cls(db=round(20 * math.log10(amplitude), 1), rpm=rpm) if amplitude else None
 
     def has_outgrown(self, earlier: "Level") -> bool:
-        """By more than a higher speed explains, with which lines grow as its square at most."""
-        faster = self.rpm / earlier.rpm if self.rpm and earlier.rpm else 1
-        return self.db >= earlier.db + GROWTH_DB + 40 * math.log10(max(faster, 1))
+        """By more than a higher speed explains."""
+        faster_db = speed_gain_db(self.rpm, earlier.rpm) if self.rpm and earlier.rpm else 0
+        return self.db >= earlier.db + GROWTH_DB + max(faster_db, 0)
 
 
 class Line(Schema):
