@@ -2,7 +2,7 @@
 
 /** @import { Json } from "../lib/types.js" */
 import { h } from "../lib/dom.js";
-import { labelOf, plainWords, typed, vocabulary, when } from "../lib/words.js";
+import { labelOf, plainWords, typed, when } from "../lib/words.js";
 import { badge, link, table } from "./basics.js";
 
 /** @param {Json} event */
@@ -16,12 +16,7 @@ function happening(event) {
 }
 
 /** What a person did is called by its name, and not by the state in which they found the point. @param {Json} event */
-const kindOf = (event) =>
-  event.kind === "state"
-    ? badge(event.state)
-    : event.quality
-      ? badge(event.quality)
-      : badge(event.kind in vocabulary.actions || event.kind === "settings" ? event.kind : event.state);
+const kindOf = (event) => badge(event.kind === "state" ? event.state : (event.quality ?? event.kind));
 
 /** @param {string} point @param {Json[]} events */
 export const eventsTable = (point, events) =>
