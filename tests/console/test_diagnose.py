@@ -129,3 +129,18 @@ def test_the_reports_stand_alone(page, tmp_path):
     page.goto((tmp_path / "e.html").as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     look(page, "evaluation")
+
+
+def test_forms_suggest_the_names_that_the_service_knows(page, service):
+    service.call("PUT", "/v1/machines/suggested", json={})
+    for address, opener, wanted in (
+        ("diagnose", None, {"bearing": "ER-12K"}),
+        ("fleet", "Add point", {"machine": "suggested", "model": "cwru", "bearing": "6205"}),
+        ("models", "Train a model", {"model": "mfs"}),
+    ):
+        page.goto(f"{service.url}/#{address}")
+        if opener:
+            press(page, opener)
+        form = page.get_by_role("dialog") if opener else page
+        for name, value in wanted.items():
+            expect(form.locator(f"[name={name}] ~ datalist [value='{value}']")).to_have_count(1)

@@ -67,16 +67,6 @@ export function setChoices(parent, field) {
   if ([...select.options].some((option) => option.value === chosen)) select.value = chosen;
 }
 
-/** Suggestions for a text. @param {ParentNode} parent @param {string} name @param {string[]} texts */
-export function suggest(parent, name, texts) {
-  const box = control(parent, name);
-  if (!box.list) box.setAttribute("list", box.parentNode.appendChild(h("datalist", { id: `${box.id}-list` })).id);
-  update(
-    box.parentNode.querySelector("datalist"),
-    texts.map((value) => h("option", { value })),
-  );
-}
-
 /** The fields that are filled in. @param {HTMLFormElement} form @returns {Json} */
 export function valuesOf(form) {
   const entries = [...new FormData(form)].filter(([, value]) =>

@@ -1,30 +1,20 @@
 // Uploading recordings, training, and importing a model.
 
 /** @import { Json } from "../lib/types.js" */
-import { get, multipart, request, send } from "../lib/api.js";
+import { multipart, request, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, plainWords, vocabulary } from "../lib/words.js";
 import { note } from "./basics.js";
 import { formDialog } from "./dialog.js";
-import { control, fieldsOf, fileField, inputs, nameField, setValues, suggest } from "./fields.js";
+import { control, fieldsOf, fileField, inputs, nameField, setValues } from "./fields.js";
+import { suggest } from "./suggestions.js";
 
 /** @param {ReturnType<typeof formDialog>} dialog @returns {() => void} */
 const opener =
   ({ form, open }) =>
   () => {
     open();
-    for (const [name, path] of Object.entries({ dataset: "v1/datasets", model: "v1/models" })) {
-      if (control(form, name))
-        get(path).then(
-          (all) =>
-            suggest(
-              form,
-              name,
-              all.map((/** @type {Json} */ each) => each.name),
-            ),
-          () => {},
-        );
-    }
+    suggest(form, "dataset", "model");
   };
 
 /** A bad file spoils no other, and each one's fate is told. @param {() => void} onDone */

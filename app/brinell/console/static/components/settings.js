@@ -5,7 +5,8 @@ import { get, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { labelOf, typed, vocabulary } from "../lib/words.js";
 import { confirmed, formDialog } from "./dialog.js";
-import { fieldsOf, inputs, nameField, setValues, suggest } from "./fields.js";
+import { fieldsOf, inputs, nameField, setValues } from "./fields.js";
+import { suggest } from "./suggestions.js";
 
 /** @typedef {"point" | "machine"} Kind */
 
@@ -14,6 +15,7 @@ const USUAL = {
   point: "description machine sample_rate_hz unit scale rpm model bearing",
   machine: "description area rpm power_kw mounting",
 };
+const SUGGESTED = ["machine", "model", "bearing", "area"];
 
 /** @param {Kind} kind */
 function allInputs(kind) {
@@ -22,23 +24,6 @@ function allInputs(kind) {
     inputs(...fieldsOf(kind, USUAL[kind])),
     h("details", {}, h("summary", {}, "More settings"), inputs(...fieldsOf(kind, others.join(" ")))),
   ];
-}
-
-/** Suggestions are a help, and the form works without them. @param {Kind} kind @param {HTMLElement} form */
-function offerNames(kind, form) {
-  const lists =
-    kind === "point" ? { machine: "v1/machines", model: "v1/models", bearing: "v1/bearings" } : { area: "v1/areas" };
-  for (const [name, path] of Object.entries(lists)) {
-    get(path).then(
-      (all) =>
-        suggest(
-          form,
-          name,
-          all.map((/** @type {Json} */ each) => each.id ?? each.name),
-        ),
-      () => {},
-    );
-  }
 }
 
 /** @param {Kind} kind @param {() => void} onDone @returns {() => void} Opens the dialog. */
@@ -59,7 +44,7 @@ export function creator(kind, onDone) {
   );
   return () => {
     open();
-    offerNames(kind, form);
+    suggest(form, ...SUGGESTED);
   };
 }
 
@@ -102,5 +87,5 @@ export async function editSettings(kind, id, onDone) {
   const { form, open } = formDialog(`Settings of ${id}`, "Save settings", store, allInputs(kind));
   setValues(form, seen);
   open();
-  offerNames(kind, form);
+  suggest(form, ...SUGGESTED);
 }

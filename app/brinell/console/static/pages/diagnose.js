@@ -3,19 +3,10 @@
 /** @import { Json, Page } from "../lib/types.js" */
 import { card, empty, heading, note, problem, row } from "../components/basics.js";
 import { diagnosisView } from "../components/diagnosis.js";
-import {
-  control,
-  fieldsOf,
-  fileField,
-  input,
-  inputs,
-  setChoices,
-  setValues,
-  suggest,
-  valuesOf,
-} from "../components/fields.js";
+import { control, fieldsOf, fileField, input, inputs, setChoices, setValues, valuesOf } from "../components/fields.js";
 import { attempt, button } from "../components/messages.js";
 import { reportButton } from "../components/report-button.js";
+import { suggest } from "../components/suggestions.js";
 import { get, multipart, request, send, seriesOf } from "../lib/api.js";
 import { fill, h, newestOnly } from "../lib/dom.js";
 import { vocabulary, words } from "../lib/words.js";
@@ -167,15 +158,11 @@ export function diagnosePage() {
   );
 
   function onShow() {
-    const names = (/** @type {Json[]} */ all) => all.map((each) => each.name);
     get("v1/models").then(
-      (all) => setChoices(form, { ...MODEL, choices: names(all).map((name) => [name, name]) }),
+      (all) => setChoices(form, { ...MODEL, choices: all.map((/** @type {Json} */ { name }) => [name, name]) }),
       () => {},
     );
-    get("v1/bearings").then(
-      (all) => suggest(form, "bearing", names(all)),
-      () => {},
-    );
+    suggest(form, "bearing");
   }
 
   return { element: h("div", {}, heading("Diagnose a recording"), card(form), result), onShow };
