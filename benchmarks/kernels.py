@@ -6,13 +6,14 @@ import brinell
 import EntropyHub
 import numpy as np
 from brinell.diagnosis.setup import Knowledge, Setup
-from brinell.dsp.cosine import cosine_spectrum
+from brinell.dsp.cosine import cosine_spectrum, into_signals
 from brinell.dsp.sweeps import solve
 from brinell.dsp.vmd import MAX_SWEEPS, TOLERANCE
 
 from benchmarks import peers
 from benchmarks.figures import cores, duration, on_cores, publish, race
 from benchmarks.windows import ims_signal, labelled_windows
+from modelling.corpus import recordings
 
 
 def each(function, items):
@@ -105,8 +106,19 @@ def error_rows():
             found = solve(spectra.astype(precision), *problem)[0].reshape(full.shape)
             errors = np.linalg.norm(found - full, axis=1) / np.linalg.norm(full, axis=1)
             name = f"{len(errors)} {manifest.split('/')[0].upper()} windows, {precision}"
-            rows.append([name, *(f"{each:.0e}" for each in np.quantile(errors, [0.5, 0.99, 1]))])
+            rows.append(error_row(name, errors))
+    signals = [each.capture.samples[:1, :40_000] for each in recordings("mfs/all.csv")]
+    errors = []
+    for signal in signals:
+        spectra = cosine_spectrum(signal[None].astype(float))
+        full = into_signals(solve(spectra, signal.shape[1], *problem[1:], fineness=2048)[0])[0]
+        errors.append(np.linalg.norm(brinell.mvmd(signal).modes - full) / np.linalg.norm(full))
+    rows.append(error_row(f"{len(errors)} MFS captures of 2 s, in blocks, float32", errors))
     return rows
+
+
+def error_row(name, errors):
+    return [name, *(f"{each:.0e}" for each in np.quantile(errors, [0.5, 0.99, 1]))]
 
 
 def main():

@@ -2,9 +2,10 @@ import brinell
 import modewise
 import numpy as np
 import pytest
+from brinell.dsp.blocks import in_blocks
 from brinell.dsp.cosine import cosine_spectrum, into_signals
 from brinell.dsp.sweeps import solve
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modelling.corpus import recordings
@@ -49,6 +50,30 @@ def test_nodes_give_what_every_line_gives(length, alpha, modes, noise, precision
     problem = (spectra[None, None], length, modes, alpha, 1e-30, 12)
     found, wanted = solve(*problem)[0], solve(*problem, fineness=10**9)[0]
     assert error(found, wanted) < 0.01
+
+
+@settings(max_examples=25)
+@given(
+    st.one_of(st.integers(16_385, 60_000), st.sampled_from([21_504, 21_505, 21_503])),
+    st.integers(1, 3),
+    st.sampled_from([20, 2000, 7000]),
+    st.sampled_from([1e-25, 1, 1e25]),
+    st.sampled_from(["f4", "f8"]),
+)
+def test_blocks_give_what_the_whole_length_gives(length, channels, alpha, unit, precision):
+    signals = tones(length, channels, seed=length)
+    spectra = cosine_spectrum(signals[None])
+    wanted, centers, _ = solve(spectra, length, 4, alpha, 1e-30, 20, fineness=64)
+    found = in_blocks((signals * unit).astype(precision), 4, float(alpha), 1e-30, 20)
+    assert error(found[0] / unit, into_signals(wanted)[0]) < 1e-3
+    assert found[1] == pytest.approx(centers[0], abs=1e-5)
+
+
+@pytest.mark.parametrize("alpha", [2000, 1e6])
+def test_a_long_signal_that_blocks_cannot_serve_is_solved_whole(alpha):
+    drift = np.random.default_rng(0).normal(size=(1, 200_000)).cumsum(axis=1)
+    wanted = solve(cosine_spectrum(drift[None]), 200_000, 4, float(alpha), 1e-7, 500, fineness=64)
+    assert error(brinell.mvmd(drift, alpha=alpha).modes, into_signals(wanted[0])[0]) < 1e-2
 
 
 def test_real_windows_are_within_the_stated_error_of_the_full_iteration(data):

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
-from numba import uint64
 
 from brinell.dsp.arrays import Array
 from brinell.dsp.jit import aligned_zeros, inner, kernel
-from brinell.dsp.lanes import load, store
+from brinell.dsp.lanes import every, interleaved, load, store
 
 _LANES = 16
 _LENGTHS = {2**power for power in range(9, 15)}
@@ -32,11 +31,15 @@ class _Tables(NamedTuple):
 
 def cosine_spectrum(signals: Array) -> Array:
     """Transform the last axis."""
+    return into_spectra(np.array(signals, order="C"))
+
+
+def into_spectra(signals: Array) -> Array:
+    """The same for a contiguous array, which is overwritten."""
     if signals.shape[-1] not in _LENGTHS:
-        return scipy.fft.dct(signals, norm="ortho")
-    spectra = np.array(signals, order="C")
-    _forward(spectra.reshape(-1, spectra.shape[-1]), *_tables(spectra.shape[-1], spectra.dtype))
-    return spectra
+        return scipy.fft.dct(signals, norm="ortho", overwrite_x=True)
+    _forward(signals.reshape(-1, signals.shape[-1]), *_tables(signals.shape[-1], signals.dtype))
+    return signals
 
 
 def into_signals(spectra: Array) -> Array:
@@ -92,33 +95,39 @@ def _inverse(
 
 @inner
 def _fold(row: Array, real: Array, imaginary: Array) -> None:
-    # One loop that wrote to both ends of a row would not be vectorised.
-    for i in range(len(row) // 4):
-        real[i], imaginary[i] = row[4 * i], row[4 * i + 2]
-    for i in range(len(row) // 4):
-        back = uint64(len(row) // 2 - 1 - i)
-        imaginary[back], real[back] = row[4 * i + 1], row[4 * i + 3]
+    for i in range(0, len(row) // 4, _LANES):
+        samples, back = load(row, 4 * i, 64), len(row) // 2 - _LANES - i
+        store(real, i, every(samples, 0, 4))
+        store(imaginary, i, every(samples, 2, 4))
+        store(real, back, every(samples, 63, -4))
+        store(imaginary, back, every(samples, 61, -4))
 
 
 @inner
 def _unfold(real: Array, imaginary: Array, row: Array) -> None:
-    for i in range(len(row) // 4):
-        back = uint64(len(row) // 2 - 1 - i)
-        row[4 * i], row[4 * i + 1] = real[i], imaginary[back]
-        row[4 * i + 2], row[4 * i + 3] = imaginary[i], real[back]
+    for i in range(0, len(row) // 4, _LANES):
+        back = len(row) // 2 - 1 - i
+        even = interleaved(load(real, i, _LANES), load(imaginary, i, _LANES))
+        odd = interleaved(_downwards(imaginary, back), _downwards(real, back))
+        store(row, 4 * i, interleaved(even, odd))
+
+
+@inner
+def _downwards(values: Array, first: int):  # type: ignore[no-untyped-def]
+    return every(load(values, first - _LANES + 1, _LANES), -1, -1)
 
 
 @inner
 def _to_lines(real: Array, imaginary: Array, own: Array, mirror: Array, row: Array) -> None:
     half = len(row) // 2
-    for k in range(1, half):
-        a, b, c, d = real[k], imaginary[k], real[uint64(half - k)], imaginary[uint64(half - k)]
-        row[k] = own[0, k] * a - own[1, k] * b + mirror[0, k] * c + mirror[1, k] * d
-    for k in range(1, half):
-        a, b, c, d = real[k], imaginary[k], real[uint64(half - k)], imaginary[uint64(half - k)]
-        row[uint64(2 * half - k)] = (
-            mirror[0, k] * d - mirror[1, k] * c - own[0, k] * b - own[1, k] * a
-        )
+    for k in range(1, half, _LANES):
+        a, b = load(real, k, _LANES), load(imaginary, k, _LANES)
+        c, d = _downwards(real, half - k), _downwards(imaginary, half - k)
+        own_re, own_im = load(own[0], k, _LANES), load(own[1], k, _LANES)
+        mirror_re, mirror_im = load(mirror[0], k, _LANES), load(mirror[1], k, _LANES)
+        upper = mirror_re * d - mirror_im * c - own_re * b - own_im * a
+        store(row, k, own_re * a - own_im * b + mirror_re * c + mirror_im * d)
+        store(row, 2 * half - k - _LANES + 1, every(upper, -1, -1))
     for k in (0, half):
         row[k] = (own[0, k] + mirror[0, k]) * real[0] + (mirror[1, k] - own[1, k]) * imaginary[0]
 
@@ -126,11 +135,14 @@ def _to_lines(real: Array, imaginary: Array, own: Array, mirror: Array, row: Arr
 @inner
 def _from_lines(row: Array, own: Array, mirror: Array, real: Array, imaginary: Array) -> None:
     half = len(row) // 2
-    for k in range(1, half):
-        back = uint64(half - k)
-        a, b, c, d = row[k], row[uint64(2 * half - k)], row[back], row[uint64(half + k)]
-        real[k] = own[0, k] * a - own[1, k] * b + mirror[0, back] * c - mirror[1, back] * d
-        imaginary[k] = mirror[1, back] * c + mirror[0, back] * d - own[1, k] * a - own[0, k] * b
+    for start in range(1, half, _LANES):
+        k = min(start, half - _LANES)  # The last vector overlaps, so as to end within the row.
+        a, b = load(row, k, _LANES), _downwards(row, 2 * half - k)
+        c, d = _downwards(row, half - k), load(row, half + k, _LANES)
+        own_re, own_im = load(own[0], k, _LANES), load(own[1], k, _LANES)
+        mirror_re, mirror_im = _downwards(mirror[0], half - k), _downwards(mirror[1], half - k)
+        store(real, k, own_re * a - own_im * b + mirror_re * c - mirror_im * d)
+        store(imaginary, k, mirror_im * c + mirror_re * d - own_im * a - own_re * b)
     real[0] = imaginary[0] = 0
     for k in (0, half):
         real[0] += (own[0, k] + mirror[0, k]) * row[k]
@@ -148,9 +160,8 @@ def _fft(work: Array, columns: int, roots: Array, twiddles: Array) -> int:
         cos, sin = load(twiddles[0], i, _LANES), load(twiddles[1], i, _LANES)
         store(re, i, a * cos - b * sin)
         store(im, i, a * sin + b * cos)
-    _transpose(re, work[2 - at], size // columns, columns)
-    _transpose(im, work[3 - at], size // columns, columns)
-    return _down_columns(work, 2 - at, size, size // columns, roots)
+    at = _transpose(work, at, size, size // columns)
+    return _down_columns(work, at, size, size // columns, roots)
 
 
 @inner
@@ -174,9 +185,22 @@ def _down_columns(work: Array, at: int, size: int, run: int, roots: Array) -> in
 
 
 @inner
-def _transpose(source: Array, target: Array, rows: int, columns: int) -> None:
-    for column in range(columns):
-        for start in range(0, rows, _LANES):
-            for row in range(_LANES):
-                place = start + row
-                target[uint64(column * rows + place)] = source[uint64(place * columns + column)]
+def _transpose(work: Array, at: int, size: int, rows: int) -> int:
+    """Each perfect shuffle moves one bit of the row's number to the end of a place's."""
+    while rows > 1:
+        for part in range(2):
+            source, target = work[at + part], work[2 - at + part]
+            if rows > 2:
+                for i in range(0, size // 4, _LANES):
+                    a, b = load(source, i, _LANES), load(source, i + size // 4, _LANES)
+                    c, d = (
+                        load(source, i + size // 2, _LANES),
+                        load(source, i + size // 4 * 3, _LANES),
+                    )
+                    store(target, 4 * i, interleaved(interleaved(a, c), interleaved(b, d)))
+            else:
+                for i in range(0, size // 2, _LANES):
+                    a, b = load(source, i, _LANES), load(source, i + size // 2, _LANES)
+                    store(target, 2 * i, interleaved(a, b))
+        at, rows = 2 - at, rows // 4
+    return at

@@ -111,6 +111,25 @@ def widened(_typing: Any, lanes: Any) -> Any:
     return wide(lanes), lambda c, b, _s, v: b.zext(v[0], c.get_value_type(wide))
 
 
+@intrinsic
+def interleaved(_typing: Any, even: Any, odd: Any) -> Any:
+    """The lanes of two vectors in turn."""
+    places = [lane + part for lane in range(even.count) for part in (0, even.count)]
+    order = ir.VectorType(_INDEX, len(places))(places)
+    return Lanes(even.dtype, len(places))(even, odd), lambda _c, b, _s, v: b.shuffle_vector(
+        *v, order
+    )
+
+
+@intrinsic(prefer_literal=True)
+def every(_typing: Any, lanes: Any, first: Any, step: Any) -> Any:
+    """``lanes[first::step]``, where both are constants."""
+    places = list(range(lanes.count)[first.literal_value :: step.literal_value])
+    order = ir.VectorType(_INDEX, len(places))(places)
+    signature = Lanes(lanes.dtype, len(places))(lanes, first, step)
+    return signature, lambda _c, b, _s, v: b.shuffle_vector(v[0], v[0], order)
+
+
 def _unary(name: str) -> Any:
     def typer(_typing: Any, lanes: Any) -> Any:
         return lanes(lanes), lambda _c, b, _s, v: _call(b, name, lanes, v[0].type, v[0])

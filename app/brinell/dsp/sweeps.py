@@ -7,9 +7,11 @@ are interpolated from it, and the number of nodes follows alpha, not the length 
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numba import uint64
+from numba.extending import intrinsic
 
 from brinell.dsp.arrays import Array
 from brinell.dsp.jit import aligned_zeros, inner, kernel
@@ -44,17 +46,41 @@ def solve(
     Nodes can be too coarse where centres nearly meet, or where one tone dwarfs the rest. Such a
     window is solved again on finer ones, down to every line.
     """
-    spacing = min(2 * spectra.shape[2] * _SPACING / math.sqrt(alpha), lines / _LANES)
-    step = max(1, int(spacing / fineness))
-    shape = _lagrange(step, spectra.dtype)
-    found, centers, energies, again = _solve(
-        spectra, lines, count, alpha, tolerance, sweeps, step, shape
-    )
-    if len(again) and step > 1:
+    problem = (lines, count, alpha, tolerance, sweeps)
+    found, centers, energies, again = attempt(spectra, spectra, *problem, fineness)
+    if len(again):
         found[again], centers[again], energies[again] = solve(
-            spectra[again], lines, count, alpha, tolerance, sweeps, 8 * fineness
+            spectra[again], *problem, 8 * fineness
         )
     return found, centers, energies
+
+
+def attempt(
+    spectra: Array,
+    partners: Array,
+    lines: int,
+    count: int,
+    alpha: float,
+    tolerance: float,
+    sweeps: int,
+    fineness: float = 1,
+) -> tuple[Array, Array, Array, Array]:
+    """One try of :func:`solve`, with the windows that need finer nodes.
+
+    A line's power is its value in ``spectra`` times that in ``partners``.
+    """
+    windows, channels, length = spectra.shape
+    step = max(1, int(min(2 * length * node_spacing(alpha), lines / _LANES) / fineness))
+    found = np.empty(
+        (windows, count, channels, length), spectra.dtype
+    )  # NumPy asks for huge pages.
+    shape = _lagrange(step, spectra.dtype)
+    return found, *_solve(spectra, partners, lines, alpha, tolerance, sweeps, step, shape, found)
+
+
+def node_spacing(alpha: float) -> float:
+    """In cycles a sample."""
+    return _SPACING / math.sqrt(alpha)
 
 
 @lru_cache(maxsize=16)
@@ -69,17 +95,17 @@ def _lagrange(step: int, dtype: np.dtype) -> Array:
 @kernel
 def _solve(
     spectra: Array,
+    partners: Array,
     lines: int,
-    count: int,
     alpha: float,
     tolerance: float,
     sweeps: int,
     step: int,
     shape: Array,
-) -> tuple[Array, Array, Array, Array]:
-    windows, channels, length = spectra.shape
+    found: Array,
+) -> tuple[Array, Array, Array]:
+    windows, count, channels, length = found.shape
     real = spectra.dtype.type
-    found = np.empty((windows, count, channels, length), spectra.dtype)
     centers, energies = np.empty((windows, count)), np.empty((windows, count, channels))
     again, doubted = np.empty(windows, np.intp), 0
 
@@ -100,7 +126,8 @@ def _solve(
             size = max(size, _mean_magnitude(spectra[window, channel, :lines]))
         along[:] = 0
         for channel in range(channels):
-            _add_power(spectra[window, channel, :lines], real(1 / size), along[margin:])
+            spectrum, partner = spectra[window, channel, :lines], partners[window, channel]
+            _add_power(spectrum, partner, real(1 / size), along[margin:])
         along[margin] *= 2  # The orthonormal transform halves it against the mirrored signal's.
         _gather(along, shape, step, weights[:nodes])
         residual[:], gains[:] = 1, 0
@@ -116,14 +143,15 @@ def _solve(
             _interpolate(gains[k], shape, step, along[:lines])
             for channel in range(channels):
                 mode = found[window, rank, channel]
-                energy = _filter(spectra[window, channel, :lines], along, real(1 / size), mode)
+                spectrum, partner = spectra[window, channel, :lines], partners[window, channel]
+                energy = _filter(spectrum, partner, along, real(1 / size), mode)
                 energies[window, rank, channel] = energy * size * size
-                on_lines += energy + (mode[0] / size) ** 2
+                on_lines += energy + mode[0] / size * (along[0] * partner[0] / size)
             is_sure &= _crowding(center, k) > _NEAREST * (frequencies[1] - frequencies[0])
             is_sure &= abs(on_nodes[k] - on_lines) <= _DOUBT * on_lines
         again[doubted] = window
-        doubted += not is_sure
-    return found, centers, energies, again[:doubted]
+        doubted += step > 1 and not is_sure
+    return centers, energies, again[:doubted]
 
 
 @inner
@@ -135,11 +163,16 @@ def _mean_magnitude(values: Array) -> float:
     return mean
 
 
+@intrinsic
+def _scaled(_typing: Any, value: Any, factor: Any) -> Any:
+    """A product that is not regrouped with others, where the factor's square could overflow."""
+    return value(value, value), lambda _c, builder, _s, values: builder.fmul(*values, flags=["nsz"])
+
+
 @inner
-def _add_power(values: Array, factor: float, power: Array) -> None:
+def _add_power(values: Array, partners: Array, factor: float, power: Array) -> None:
     for i in range(len(values)):
-        value = values[i] * factor
-        power[i] += value * value
+        power[i] += _scaled(values[i], factor) * _scaled(partners[i], factor)
 
 
 @inner
@@ -170,13 +203,12 @@ def _interpolate(gain: Array, shape: Array, step: int, out: Array) -> None:
 
 
 @inner
-def _filter(spectrum: Array, gain: Array, factor: float, mode: Array) -> float:
+def _filter(spectrum: Array, partner: Array, gain: Array, factor: float, mode: Array) -> float:
     """Write a mode, and return the energy that it has when multiplied by the factor."""
     energy = spectrum.dtype.type(0)
     for i in range(len(spectrum)):
         mode[i] = spectrum[i] * gain[i]
-        value = mode[i] * factor
-        energy += value * value
+        energy += _scaled(mode[i], factor) * _scaled(partner[i] * gain[i], factor)
     mode[len(spectrum) :] = 0
     return energy
 

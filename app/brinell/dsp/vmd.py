@@ -9,6 +9,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from brinell.dsp.arrays import Array, as_floats, check_count, check_positive
+from brinell.dsp.blocks import BLOCK, in_blocks
 from brinell.dsp.cosine import cosine_spectrum, into_signals
 from brinell.dsp.jit import interruptible
 from brinell.dsp.sweeps import solve
@@ -57,7 +58,7 @@ def vmd(
     """
     signal = as_floats(x, name="x", shape=("samples",))
     found, centers = _checked(signal[None], modes, alpha, tolerance, max_sweeps)
-    return Decomposition(found[0, :, 0], centers[0])
+    return Decomposition(found[:, 0], centers)
 
 
 def mvmd(
@@ -74,10 +75,10 @@ def mvmd(
     ``modes`` has shape (K, C, N).
     """
     signals = as_floats(channels, name="channels", shape=("channels", "samples"))
-    found, centers = _checked(signals, modes, alpha, tolerance, max_sweeps)
-    return Decomposition(found[0], centers[0])
+    return Decomposition(*_checked(signals, modes, alpha, tolerance, max_sweeps))
 
 
+@interruptible
 def _checked(
     signals: Array, modes: int, alpha: float, tolerance: float, max_sweeps: int
 ) -> tuple[Array, Array]:
@@ -87,30 +88,26 @@ def _checked(
             f"a series of {signals.shape[1]} samples is too short for {modes} modes; "
             f"it needs {2 * modes}, along the last axis"
         )
-    found, centers, _ = decompose(
-        cosine_spectrum(signals[None]),
+    problem = (
         modes,
         check_positive(alpha, name="alpha"),
-        tolerance=check_positive(tolerance, name="tolerance"),
-        max_sweeps=check_count(max_sweeps, name="max_sweeps"),
+        check_positive(tolerance, name="tolerance"),
+        check_count(max_sweeps, name="max_sweeps"),
     )
-    return found, centers
+    if signals.shape[1] > 2 * BLOCK and (blockwise := in_blocks(signals, *problem)):
+        return blockwise
+    found, centers, _ = solve(cosine_spectrum(signals[None]), signals.shape[1], *problem)
+    return into_signals(found)[0], centers[0]
 
 
 @interruptible
 def decompose(
-    spectra: Array,
-    modes: int,
-    alpha: float,
-    *,
-    lines: int | None = None,
-    tolerance: float = TOLERANCE,
-    max_sweeps: int = MAX_SWEEPS,
+    spectra: Array, modes: int, alpha: float, *, lines: int | None = None
 ) -> tuple[Array, Array, Array]:
     """Decompose cosine spectra of shape (windows, C, N), of which only the first ``lines`` count.
 
     Returns the modes (windows, K, C, N), their centres (windows, K) and energies (windows, K, C).
     """
     used = lines or spectra.shape[2]
-    found, centers, energies = solve(spectra, used, modes, alpha, tolerance, max_sweeps)
+    found, centers, energies = solve(spectra, used, modes, alpha, TOLERANCE, MAX_SWEEPS)
     return into_signals(found), centers, energies
