@@ -28,6 +28,9 @@ def test_rcmde_agrees_with_the_definition(length, seed):
         {"dimension": 2, "classes": 3, "delay": 1},
         {"dimension": 3, "classes": 2, "delay": 7},
         {"dimension": 1, "classes": 5, "delay": 1},
+        {"dimension": 1, "classes": 4, "delay": 1},
+        {"dimension": 2, "classes": 6, "delay": 3},
+        {"dimension": 6, "classes": 4, "delay": 1},
         {"dimension": 7, "classes": 4, "delay": 2},
     ],
 )

@@ -31,6 +31,7 @@ FIXED_POINT = 2.0**30
 """The unit of the n ln n table. Integers add in one cycle, and in any order."""
 
 _GROUP = 32  # mask words handled at once
+_CALM_MEMBERS = 6  # A longer pattern has too many choices to count each.
 _ALL = np.uint64(2**64 - 1)
 Weights = tuple[int, ...]
 
@@ -63,10 +64,14 @@ def pooled_entropies(
     classes = aligned_zeros(words * WORD + reach, np.uint8)
     codes = aligned_zeros(words * WORD, np.uint16)
     counts = aligned_zeros(weights[-1] * alphabet.classes, np.uint32)
-    masks = np.zeros((4 + len(weights), words + reach // WORD), np.uint64)
-    upper, outer, calm, rest, members = masks[0], masks[1], masks[2], masks[3], masks[4:]
+    masks = aligned_zeros(4 * (words + (reach // WORD + 8) // 8 * 8), np.uint64).reshape(4, -1)
+    upper, outer, calm, rest = masks[0], masks[1], masks[2], masks[3]
+    members = aligned_zeros(_CALM_MEMBERS * _GROUP, np.uint64)
+    tally = aligned_zeros(1 << _CALM_MEMBERS, np.uint64)
     # With an odd number of classes no pair lies around the mean, and no pattern counts as calm.
-    calm_limit = alphabet.limits[0] if alphabet.classes % 2 == 0 and len(weights) <= 6 else 0.0
+    calm_limit = (
+        alphabet.limits[0] if alphabet.classes % 2 == 0 and len(weights) <= _CALM_MEMBERS else 0.0
+    )
 
     entropies = np.empty((len(rows), scales), rows.dtype)
     for row in range(len(rows)):
@@ -85,7 +90,7 @@ def pooled_entropies(
             if 2 * others > patterns:
                 pooled = _count_all(codes, patterns, counts, steps)
             else:
-                pooled = _count_calm(upper, calm, stride, weights, members, words, n_ln_n)
+                pooled = _count_calm(upper, calm, stride, weights, members, tally, words, n_ln_n)
                 if others:
                     pooled += _count_marked(codes, rest, words, counts, steps)
             entropies[row, scale - 1] = (n_ln_n[patterns] - pooled) / (patterns * FIXED_POINT)
@@ -158,22 +163,35 @@ def _count_calm(
     stride: int,
     weights: Weights,
     members: Array,
+    tally: Array,
     words: int,
     n_ln_n: Array,
 ) -> int:
-    """Sum n ln n over the calm patterns, each a choice of upper or lower class for each member."""
-    for member in range(len(weights)):
-        for word in range(0, words, _GROUP):
-            store(members[member], word, _later(upper, word, member * stride))
+    """Sum n ln n over the calm patterns, each a choice of upper or lower class for each member.
+
+    The four choices of the first two members are counted in one sum, in 16 bits each.
+    """
+    choices = 1 << max(len(weights) - 2, 0)
+    for pattern in range(4 * choices):
+        tally[pattern] = 0
+    for word in range(0, words, _GROUP):
+        valid, first = load(calm, word, _GROUP), load(upper, word, _GROUP)
+        second = _later(upper, word, stride) & -(len(weights) > 1)
+        for later in range(len(weights) - 2):
+            store(members, later * _GROUP, _later(upper, word, (later + 2) * stride))
+        for choice in range(choices):
+            alike = valid
+            for later in range(len(weights) - 2):
+                alike = alike & (load(members, later * _GROUP, _GROUP) ^ -(choice >> later & 1))
+            one, other = alike & first, alike & second
+            both, neither = one & second, alike ^ (one | other)
+            packed = count_bits(both) + (count_bits(one ^ both) << 16)
+            four = total(packed + (count_bits(other ^ both) << 32) + (count_bits(neither) << 48))
+            for field in range(4):
+                tally[4 * choice + field] += four >> uint64(16 * field) & uint64(0xFFFF)
     pooled = 0
-    for pattern in range(1 << len(weights)):
-        count = uint64(0)
-        for word in range(0, words, _GROUP):
-            matches = load(calm, word, _GROUP)
-            for member in range(len(weights)):
-                matches = matches & (load(members[member], word, _GROUP) ^ -(pattern >> member & 1))
-            count += total(count_bits(matches))
-        pooled += n_ln_n[count]
+    for pattern in range(4 * choices):
+        pooled += n_ln_n[tally[pattern]]
     return pooled
 
 
