@@ -5,13 +5,14 @@ import sys
 import tempfile
 import time
 
+from brinell.recordings.payloads import RAW
+
 from benchmarks.figures import cores, duration, publish
 from benchmarks.load import hammer, megabytes, pinned
 from benchmarks.windows import at_rate
 from modelling.corpus import DATA, ROOT, recordings
 from tests.harness import Service, until
 
-RAW = "application/octet-stream"
 LONG = 58
 
 
@@ -51,16 +52,22 @@ def throughput_rows(folder):
                 as_json(found, rate, rpm),
                 {"core": client, "connections": 4 if windows == 1 else 2},
             )
-            slow = (
-                hammer(
-                    f"{peer.url}/v1/diagnose", bodies, seconds=5 if windows == 1 else 15, **options
-                )["rate"]
-                * windows
-            )
-            fast = hammer(f"{ours.url}/v1/diagnose", bodies, **options)["rate"] * windows
             raw_url = f"{ours.url}/v1/diagnose?sample_rate_hz={rate}&rpm={rpm}"
-            raw = (
-                hammer(raw_url, [s.tobytes() for s in found], kind=RAW, **options)["rate"] * windows
+            turns = [
+                [
+                    hammer(
+                        f"{peer.url}/v1/diagnose",
+                        bodies,
+                        seconds=15 if windows == LONG else 4,
+                        **options,
+                    ),
+                    hammer(f"{ours.url}/v1/diagnose", bodies, seconds=3, **options),
+                    hammer(raw_url, [s.tobytes() for s in found], kind=RAW, seconds=2, **options),
+                ]
+                for _ in range(3)
+            ]
+            slow, fast, raw = (
+                windows * max(turn["rate"] for turn in each) for each in zip(*turns, strict=True)
             )
             rows.append([name, f"{slow:.0f}", f"{fast:.0f}", f"{fast / slow:.0f}", f"{raw:.0f}"])
     return rows

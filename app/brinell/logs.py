@@ -26,6 +26,7 @@ class _JsonFormatter(logging.Formatter):
 
 
 def configure_logs(level: str) -> None:
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

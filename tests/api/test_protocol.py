@@ -1,3 +1,4 @@
+import re
 import socket
 
 import brinell
@@ -17,3 +18,12 @@ def test_a_whole_url_and_a_client_that_shuts_its_side(service, origin, status):
         if status == 200:
             client.shutdown(socket.SHUT_WR)
         assert client.recv(12) == f"HTTP/1.1 {status}".encode()
+
+
+def test_pipelined_answers_keep_their_order_with_or_without_a_body(service):
+    asked = ["HEAD /docs", "GET /health/live", "GET /nowhere", "HEAD /docs"]
+    heads = [f"{each} HTTP/1.1\r\nHost: localhost\r\n" for each in asked]
+    with socket.create_connection(("127.0.0.1", service.port), timeout=20) as client:
+        client.sendall(("\r\n".join(heads) + "Connection: close\r\n\r\n").encode())
+        answers = client.makefile("rb").read()
+    assert re.findall(rb"HTTP/1.1 (\d+)", answers) == [b"200", b"200", b"404", b"200"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from brinell.errors import ForbiddenError, UnauthenticatedError
@@ -48,11 +49,7 @@ async def check_access(
 def _refuse_other_sites(headers: dict[bytes, bytes]) -> None:
     """Without keys, loopback is the only guard, and a web page in a browser can reach loopback."""
     host = headers.get(b"host", b"localhost").decode("latin-1").lower()
-    try:
-        local = is_loopback(urlsplit(f"//{host}").hostname or "")
-    except ValueError:
-        local = False
-    if not local:
+    if not _is_local(host):
         raise ForbiddenError(
             "without keys the service answers only to localhost; to use another host name, create "
             "a key with 'brinell keys create'"
@@ -62,3 +59,11 @@ def _refuse_other_sites(headers: dict[bytes, bytes]) -> None:
     embedded = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")
     if foreign or (embedded and headers.get(b"sec-fetch-dest") != b"document"):
         raise ForbiddenError("without keys the service refuses requests from other web origins")
+
+
+@lru_cache(maxsize=8)
+def _is_local(host: str) -> bool:
+    try:
+        return is_loopback(urlsplit(f"//{host}").hostname or "")
+    except ValueError:
+        return False

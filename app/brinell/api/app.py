@@ -4,6 +4,7 @@ from functools import partial
 
 from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 import brinell
@@ -45,6 +46,8 @@ def create_app(runtime: Runtime) -> FastAPI:
     for routes in (points, machines, bearings, datasets, trainings, models):
         app.include_router(routes.router, dependencies=[Depends(refuse_unknown_parameters)])
     app.mount("/assets", pages.assets)
-    app.add_middleware(Gateway, runtime=runtime)
+    routed = (each for each in diagnose.router.routes if isinstance(each, APIRoute))
+    direct = next(each for each in routed if each.endpoint is diagnose.diagnose)
+    app.add_middleware(Gateway, runtime=runtime, direct=direct)
     app.openapi = partial(openapi.document, app)  # type: ignore[method-assign]
     return app

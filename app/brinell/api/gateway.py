@@ -4,8 +4,10 @@ import logging
 import re
 import secrets
 import time
+from functools import cache
 
-from starlette.requests import ClientDisconnect
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from brinell.api.access import check_access
@@ -21,8 +23,10 @@ _logger = logging.getLogger("brinell.http")
 
 
 class Gateway:
-    def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
-        self._app, self._runtime, self._metrics = app, runtime, runtime.metrics
+    def __init__(self, app: ASGIApp, runtime: Runtime, direct: APIRoute) -> None:
+        """``direct`` takes only the request, and is called past FastAPI's layers."""
+        self._app, self._runtime, self._direct = app, runtime, direct
+        self._timer = cache(runtime.metrics.requests.labels)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,7 +51,12 @@ class Gateway:
 
         try:
             await check_access(self._runtime.keyring, scope["method"], scope["path"], headers)
-            await self._app(scope, receive, send_marked)
+            if (scope["method"], scope["path"]) == ("POST", self._direct.path):
+                scope["route"] = self._direct
+                response = await self._direct.endpoint(Request(scope, receive))
+                await response(scope, receive, send_marked)
+            else:
+                await self._app(scope, receive, send_marked)
         except ClientDisconnect:
             status = _CLIENT_LEFT
         except Exception as error:
@@ -61,7 +70,7 @@ class Gateway:
         # Labels come from the routes, never from the client, so that they stay few.
         route = getattr(scope.get("route"), "path", "other") if status != 405 else "other"
         method = scope["method"] if route != "other" else "other"
-        self._metrics.requests.labels(method, route, status).observe(seconds)
+        self._timer(method, route, status).observe(seconds)
         level = logging.DEBUG if route.startswith("/health") and status < 400 else logging.INFO
         if _logger.isEnabledFor(level):
             fields = {

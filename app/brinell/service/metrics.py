@@ -1,6 +1,7 @@
 """What the service counts, for Prometheus."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -22,16 +23,17 @@ class Metrics:
             buckets=_BUCKETS,
             registry=registry,
         )
-        self._diagnoses = Counter(
+        diagnoses = Counter(
             "brinell_diagnoses", "Captures diagnosed", ["condition"], registry=registry
         )
+        self._diagnoses = cache(diagnoses.labels)
         pending = Gauge("brinell_pool_pending", "Requests running or queued", registry=registry)
         pending.set_function(lambda: pool.pending)
         up = Gauge("brinell_database_up", "1 while the database answers", registry=registry)
         up.set_function(lambda: follower.failure is None)
 
     def count(self, diagnosis: Diagnosis) -> None:
-        self._diagnoses.labels(diagnosis.condition).inc()
+        self._diagnoses(diagnosis.condition).inc()
 
     def watch_receivers(self, tasks: Sequence[PeriodicTask]) -> None:
         meaning = "Receivers whose notifications are not getting through"
