@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.figures import publish
 from benchmarks.load import processes
-from benchmarks.resilience import Traffic
+from benchmarks.resilience.traffic import Traffic
 from tests.harness import Broker, Service, free_port
 
 MINUTES = 15
