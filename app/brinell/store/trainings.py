@@ -44,10 +44,11 @@ def set_status(connection: sa.Connection, identifier: str, status: str, **values
     if status not in UNFINISHED:
         values["finished_at"] = now()
     query = trainings.update().where(trainings.c.id == identifier, _UNFINISHED)
-    moved = connection.execute(query.values(status=status, **values)).rowcount > 0
-    if moved and status not in UNFINISHED:
-        connection.execute(parts.update().filter_by(training_id=identifier).values(file=None))
-    return moved
+    return connection.execute(query.values(status=status, **values)).rowcount > 0
+
+
+def drop_part_files(connection: sa.Connection, identifier: str) -> None:
+    connection.execute(parts.update().filter_by(training_id=identifier).values(file=None))
 
 
 def update_part(connection: sa.Connection, identifier: str, part: int, **values: Any) -> None:

@@ -112,6 +112,7 @@ def latest(database: Database) -> list[Training]:
 def cancel(database: Database, identifier: str) -> Training:
     with database.write(identifier) as connection:
         trainings.set_status(connection, identifier, "cancelled")
+        trainings.drop_part_files(connection, identifier)
         row = row_of(connection, identifier)
     if row.status != "cancelled":
         raise ConflictError(f"the training has {row.status} already")

@@ -3,11 +3,9 @@
 Every step may run twice, and changes nothing the second time.
 """
 
-import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -16,9 +14,10 @@ from brinell.detectors.fingerprint.model import Model, NamedVersion, SpeedModel
 from brinell.detectors.fingerprint.model_file import dump_model, load_model
 from brinell.detectors.fingerprint.plan import Outline, Plan
 from brinell.detectors.fingerprint.training import assemble, train_speed
-from brinell.errors import InvalidInputError, StorageFullError, UnavailableError
+from brinell.errors import InvalidInputError, UnavailableError
 from brinell.recordings.capture import Recording
 from brinell.service.models import versions
+from brinell.service.training.patience import EndedError, patiently
 from brinell.service.training.requests import TrainingSpec, get, plan_for, row_of
 from brinell.store import recordings, trainings
 from brinell.store.database import Database
@@ -26,24 +25,6 @@ from brinell.store.database import Database
 Result = TypeVar("Result")
 _PROGRESS_EVERY_S = 0.25
 _MOST_ATTEMPTS = 20
-_logger = logging.getLogger(__name__)
-
-
-class _StoppedError(Exception):
-    """The training was cancelled, or another of its speeds failed."""
-
-
-def patiently(step: Callable[[], Result]) -> Result:
-    """Wait out a database that is away or full, so that no work is lost to it."""
-    has_waited = False
-    while True:
-        try:
-            return step()
-        except (UnavailableError, StorageFullError) as error:
-            if not has_waited:
-                _logger.warning("a training is waiting: %s", error)
-            has_waited = True
-            time.sleep(0.5)
 
 
 def run_part(database: Database, identifier: str, part: int) -> None:
@@ -60,31 +41,34 @@ def run_part(database: Database, identifier: str, part: int) -> None:
     def store(**values: Any) -> None:
         with database.write(identifier) as connection:
             if not trainings.set_status(connection, identifier, "running"):
-                raise _StoppedError
+                raise EndedError
             trainings.update_part(connection, identifier, part, **values)
 
     def report(progress: float) -> None:
         nonlocal reported_at
         if time.monotonic() - reported_at > _PROGRESS_EVERY_S:
-            patiently(lambda: store(progress=progress * 0.99))
+            patiently(
+                database, identifier, "note its progress", lambda: store(progress=progress * 0.99)
+            )
             reported_at = time.monotonic()
 
-    def read(query: Callable[[sa.Connection], Result]) -> Result:
+    def read(what: str, query: Callable[[sa.Connection], Result]) -> Result:
         def once() -> Result:
             with database.read() as connection:
                 return query(connection)
 
-        return patiently(once)
+        return patiently(database, identifier, f"read {what}", once)
 
     def load(member: int) -> Recording:
         report(0.0)
-        return read(lambda connection: recordings.load(connection, row.recording_ids[member]))
+        number = row.recording_ids[member]
+        return read(f"recording {number}", lambda connection: recordings.load(connection, number))
 
-    task, active = plan.speeds[part], read(lambda each: versions.active(each, row.model))
-    with suppress(_StoppedError):
-        speed = train_speed(map(load, task.members), task.rpm, plan, active=active, progress=report)
-        file = dump_model(assemble(plan, [speed]))
-        patiently(lambda: store(progress=1.0, file=file))
+    task = plan.speeds[part]
+    active = read("the active version", lambda connection: versions.active(connection, row.model))
+    speed = train_speed(map(load, task.members), task.rpm, plan, active=active, progress=report)
+    file = dump_model(assemble(plan, [speed]))
+    patiently(database, identifier, "store a speed", lambda: store(progress=1.0, file=file))
 
 
 def finish(database: Database, identifier: str) -> None:
@@ -102,11 +86,17 @@ def finish(database: Database, identifier: str) -> None:
         )
         report = versions.Description.of(model).model_dump(mode="json")["report"]
         trainings.set_status(connection, identifier, "succeeded", version=version, report=report)
+        trainings.drop_part_files(connection, identifier)
 
 
 def fail(database: Database, identifier: str, cause: str) -> None:
-    with database.write(identifier) as connection:
-        trainings.set_status(connection, identifier, "failed", error=cause)
+    try:
+        with database.write(identifier) as connection:
+            trainings.set_status(connection, identifier, "failed", error=cause)
+            trainings.drop_part_files(connection, identifier)
+    except UnavailableError:  # Its parts may be the very rows that the database refuses.
+        with database.write(identifier) as connection:
+            trainings.set_status(connection, identifier, "failed", error=cause)
 
 
 def _publish(

@@ -7,13 +7,13 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
 from brinell.errors import BrinellError
 from brinell.service.periodic import PeriodicTask
+from brinell.service.training.patience import EndedError, RefusedError, patiently
 from brinell.settings import Settings
 from brinell.store import trainings
 from brinell.store.database import Database
@@ -56,18 +56,22 @@ class Worker:
     def _run(self, identifier: str, part: int | None) -> None:
         from brinell.service.training import steps
 
-        step: Callable[[], None] = partial(steps.finish, self._database, identifier)
-        if part is not None:
-            step = partial(steps.run_part, self._database, identifier, part)
+        training = self._database, identifier
         try:
-            steps.patiently(step)
+            if part is None:
+                patiently(*training, "store the model", partial(steps.finish, *training))
+            else:
+                patiently(*training, "begin a speed", partial(steps.run_part, *training, part))
+            return
+        except EndedError:
             return
         except BrinellError as error:
             cause = str(error)
         except Exception as error:
             _logger.exception("training %s failed", identifier)
             cause = f"an internal error ({type(error).__name__}); see the worker's log"
-        steps.patiently(partial(steps.fail, self._database, identifier, cause))
+        with suppress(EndedError, RefusedError):
+            patiently(*training, "note its failure", partial(steps.fail, *training, cause))
 
 
 def work(settings: Settings, *, follow_parent: bool = False) -> NoReturn:
