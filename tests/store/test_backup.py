@@ -1,3 +1,6 @@
+import shutil
+from contextlib import suppress
+
 import pytest
 from brinell.settings import Settings
 from brinell.store.backup import back_up, restore
@@ -25,3 +28,25 @@ def test_a_backup_is_whole_or_absent(stocked, tmp_path, room, small_disk):
     else:
         assert [*disk.iterdir()] == [disk / "b"]
         assert restore(disk / "b", Database.open(Settings.load())) == rows
+
+
+@pytest.mark.parametrize("room", [0.5, 1.5, 2.2])
+def test_a_restore_takes_no_more_room_than_its_data(stocked, room, small_disk):
+    own, size, _ = stocked
+    disk = small_disk(int(room * size))
+    done = own.run("restore", own.folder / "whole", "--data-dir", disk, check=False)
+    assert [*disk.iterdir()] == [disk / "brinell.sqlite"]
+    if room < 2:
+        assert (done.returncode, "disk is full" in done.stderr) == (1, True)
+        assert shutil.disk_usage(disk).used < size / 10
+    else:
+        assert (done.returncode, shutil.disk_usage(disk).used < 1.1 * size) == (0, True)
+
+
+def test_a_database_on_a_full_disk_is_backed_up_to_another(stocked, tmp_path, small_disk):
+    own, size, rows = stocked
+    disk = small_disk(3 * size)
+    own.run("restore", own.folder / "whole", "--data-dir", disk)
+    with suppress(OSError):
+        (disk / "ballast").write_bytes(bytes(3 * size))
+    assert f"Wrote {rows} rows" in own.run("backup", tmp_path / "b", "--data-dir", disk).stdout

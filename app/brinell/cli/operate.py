@@ -1,5 +1,6 @@
 """Running the service and its workers, and looking after their data."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -76,12 +77,12 @@ def backup(
     """Copy everything into one file. The service may keep running."""
     from brinell.errors import NotFoundError
     from brinell.settings import Settings
-    from brinell.store.backup import back_up
+    from brinell.store.backup import back_up, open_source
 
     settings = Settings.load(data_dir=data_dir, database_url=database_url)
     if not settings.database_url and not settings.sqlite_path.exists():
         raise NotFoundError(f"there is no database in {settings.data_dir}; check --data-dir")
-    print(f"Wrote {back_up(open_database(data_dir, database_url), file)} rows to {file}.")
+    print(f"Wrote {back_up(open_source(settings), file)} rows to {file}.")
 
 
 def restore(
@@ -92,7 +93,10 @@ def restore(
     """Fill an empty database, SQLite or PostgreSQL, from a backup."""
     from brinell.store import backup
 
-    print(f"Restored {backup.restore(file, open_database(data_dir, database_url))} rows.")
+    # Closing removes SQLite's log, which is as large as all that was written, or was tried.
+    with closing(open_database(data_dir, database_url)) as database:
+        rows = backup.restore(file, database)
+    print(f"Restored {rows} rows.")
 
 
 def notify_test() -> None:

@@ -1,24 +1,35 @@
 """Backups: one SQLite file that holds everything, whichever database it came from."""
 
+import errno
 import shutil
 import tempfile
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from brinell.errors import (
-    BrinellError,
-    ConflictError,
-    InvalidInputError,
-    StorageFullError,
-    UnavailableError,
-)
-from brinell.store.database import Database
+from brinell.errors import ConflictError, InvalidInputError, StorageFullError, UnavailableError
+from brinell.settings import Settings
+from brinell.store.database import Database, url_of
 from brinell.store.tables import metadata, scratch
 
 _TABLES = [table for table in metadata.sorted_tables if table is not scratch]
+
+
+def open_source(settings: Settings) -> Database:
+    """Open a database to back it up, even where its own disk is full."""
+    try:
+        return Database.open(settings)
+    except StorageFullError:
+        database = Database(url_of(settings))
+        if not database.path:
+            raise
+    # SQLite has no room for the file that its users share, so it has none. Alone, it needs none.
+    alone = "PRAGMA locking_mode = EXCLUSIVE"
+    sa.event.listen(database.engine, "connect", lambda new, _: new.execute(alone), insert=True)
+    database.migrate()
+    return database
 
 
 def back_up(database: Database, path: Path) -> int:
@@ -28,21 +39,14 @@ def back_up(database: Database, path: Path) -> int:
     """
     if path.exists():
         raise ConflictError(f"{path} exists already; choose another name")
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".brinell-") as folder:
-            draft = Path(folder) / "backup"
-            draft.touch(mode=0o600)
-            with closing(_sqlite(draft)) as copy:
-                copy.migrate()
-                rows = _copy(database, copy)
-            with closing(_sqlite(draft)) as copy:
-                if _rows_if_whole(copy, _TABLES) != rows:
-                    raise UnavailableError(f"{path} did not read back whole; check its disk")
-            draft.rename(path)
-    except StorageFullError:
-        raise StorageFullError(f"the disk is full, and {path} was not written") from None
-    except OSError as error:
-        raise InvalidInputError(f"cannot write {path}: {error.strerror}") from None
+    with _draft(path.parent, f"{path} was not written") as draft:
+        with closing(_sqlite(draft)) as copy:
+            copy.migrate()
+            rows = _copy(database, copy)
+        with closing(_sqlite(draft)) as copy:
+            if _rows_if_whole(copy, _TABLES) != rows:
+                raise UnavailableError(f"{path} did not read back whole; check its disk")
+        draft.rename(path)
     return rows
 
 
@@ -50,16 +54,30 @@ def restore(path: Path, database: Database) -> int:
     """Fill an empty database from a backup, wholly or not at all."""
     if not path.is_file():
         raise InvalidInputError(f"there is no file {path}")
-    with tempfile.TemporaryDirectory(dir=database.path and database.path.parent) as folder:
-        try:  # An older backup is migrated, and the user's file must stay as it is.
-            backup = _sqlite(Path(shutil.copyfile(path, Path(folder) / "backup")))
-        except OSError as error:
-            raise StorageFullError(f"cannot copy {path}: {error.strerror}") from None
-        with closing(backup):
+    folder = database.path.parent if database.path else Path(tempfile.gettempdir())
+    with _draft(folder, f"nothing was restored from {path}") as draft:
+        shutil.copyfile(path, draft)  # An older one is migrated, and the user's must stay as it is.
+        with closing(_sqlite(draft)) as backup:
             if _rows_if_whole(backup) is None:
                 raise InvalidInputError(f"{path} is not a Brinell backup, or it is damaged")
             backup.migrate()
             return _copy(backup, database)
+
+
+@contextmanager
+def _draft(folder: Path, loss: str) -> Iterator[Path]:
+    """A private file that is gone afterwards. An error meanwhile is told with that ``loss``."""
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".brinell-") as own:
+            draft = Path(own) / "backup"
+            draft.touch(mode=0o600)
+            yield draft
+    except StorageFullError:
+        raise StorageFullError(f"the disk is full, and {loss}") from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StorageFullError(f"the disk is full at {folder}, and {loss}") from None
+        raise InvalidInputError(f"{loss}: {error.strerror}") from None
 
 
 def _sqlite(path: Path) -> Database:
@@ -67,7 +85,7 @@ def _sqlite(path: Path) -> Database:
 
 
 def _rows_if_whole(backup: Database, tables: Sequence[sa.Table] = ()) -> int | None:
-    with suppress(BrinellError), backup.read() as connection:
+    with suppress(UnavailableError), backup.read() as connection:
         if connection.scalar(sa.text("PRAGMA integrity_check")) == "ok" and backup.revision():
             counts = (sa.select(sa.func.count()).select_from(table) for table in tables)
             return sum(connection.scalar(count) or 0 for count in counts)
