@@ -4,8 +4,8 @@ import tempfile
 
 from benchmarks.figures import publish
 from benchmarks.resilience.kills import kill_row, restart_row
-from benchmarks.resilience.limits import limit_rows
-from benchmarks.resilience.overload import overload_rows
+from benchmarks.resilience.limits import rows as limit_rows
+from benchmarks.resilience.overload import rows as overload_rows
 
 
 def main():

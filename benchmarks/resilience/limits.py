@@ -5,13 +5,17 @@ import json
 
 import brinell
 import numpy as np
+from brinell.recordings.table import MAX_ROWS
 
 from benchmarks.figures import duration
 from benchmarks.resilience.posting import PATH, post
 from tests.harness import RAW, Service
 
+HEADINGS = ["Input", "Status", "After"]
+MALFORMED = ("JSON nested a million deep", "A million channels")
 
-def limit_rows(folder):
+
+def rows(folder):
     """Under a cap on the address space, so that an attempt to hold any of these would fail."""
     cap = 3 * 2**30
     text = {"Content-Type": "application/json"}
@@ -28,9 +32,10 @@ def limit_rows(folder):
             "/v1/diagnose/batch",
             text,
         ),
+        "A table of bearings of 17 MiB": (bytes(17 * 2**20), "/v1/bearings", RAW),
         "A model file of 129 MiB": (bytes(129 * 2**20), "/v1/models/m/versions", RAW),
-        "A fleet of 200,001 rows": (
-            b"id,rpm,sample_rate_hz\n" + b",,\n" * 200_001,
+        f"A fleet of {MAX_ROWS + 1:,} rows": (
+            b"id,rpm,sample_rate_hz\n" + b",,\n" * (MAX_ROWS + 1),
             "/v1/fleet",
             RAW,
         ),
@@ -40,5 +45,6 @@ def limit_rows(folder):
     with Service(folder, prefix=["prlimit", f"--as={cap}"], start_worker=False) as own:
         for name, case in cases.items():
             status, seconds = post(own, *case)
+            assert status == (422 if name in MALFORMED else 413), (name, status)
             yield [name, status, duration(seconds)]
         assert post(own, brinell.simulate().tobytes())[0] == 200
