@@ -3,6 +3,7 @@
 import contextlib
 import getpass
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -53,6 +54,39 @@ def postgres_database(admin_url):
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
+
+
+class SmallDisk:
+    """A folder on a real file system of so many bytes, which can be filled. It needs root."""
+
+    def __init__(self, folder, size):
+        self.folder, self.size = Path(folder), size
+        self._ballast = self.folder / "ballast"
+
+    def fill(self, but=0):
+        with contextlib.suppress(OSError), self._ballast.open("ab", buffering=0) as ballast:
+            for _ in range(self.size // 2**20 + 2):
+                ballast.write(bytes(2**20))
+        self.free(but)
+
+    def free(self, size=None):
+        """By default, all that was filled."""
+        if size is None:
+            self._ballast.unlink()
+        else:
+            os.truncate(self._ballast, max(0, self._ballast.stat().st_size - size))
+
+    def used(self):
+        return shutil.disk_usage(self.folder).used
+
+    def __enter__(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        command = ["mount", "-t", "tmpfs", "-o", f"size={self.size}", "tmpfs", self.folder]
+        subprocess.run(command, check=True)
+        return self
+
+    def __exit__(self, *_):
+        subprocess.run(["umount", "--lazy", self.folder], check=True)
 
 
 class Service:
@@ -149,7 +183,7 @@ class Service:
 
 
 class Broker:
-    """Mosquitto, with nothing persisted, so that a restart loses what was retained."""
+    """Mosquitto. Unless its options say otherwise, a restart loses all that it held."""
 
     def __init__(self, folder=None, *options):
         self.port = free_port()
@@ -164,13 +198,19 @@ class Broker:
             self.arguments = ["-c", folder / "mosquitto.conf"]
         self.url = f"mqtt://127.0.0.1:{self.port}"
 
-    def __enter__(self):
+    def start(self):
         path = {"PATH": f"{os.environ['PATH']}:/usr/sbin"}
         command = ["mosquitto", *self.arguments]
         self.process = subprocess.Popen(command, env=path, stderr=subprocess.DEVNULL)
         until(lambda: listens(self.port))
         return self
 
-    def __exit__(self, *_):
-        self.process.kill()
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
         self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop(signal.SIGKILL)

@@ -1,33 +1,26 @@
-"""The service under too much load, repeated kills and a database restart. All on loopback."""
+"""The service under too much load, bad input, kills, restarts and a full disk. All on loopback."""
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.figures import publish
-from benchmarks.resilience.kills import kill_row, restart_row
-from benchmarks.resilience.limits import rows as limit_rows
-from benchmarks.resilience.overload import rows as overload_rows
+from benchmarks.resilience import full_backup, full_training, kills, limits, mqtt, overload
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        publish(
-            "resilience",
-            "past-limits",
-            ["Input", "Status", "After"],
-            limit_rows(f"{folder}/limits"),
-        )
-        headings = [
-            "Offered for a minute",
-            "Answers",
-            "A 503 takes (median)",
-            "Slowest health check",
-            "Peak memory in each half",
-        ]
-        publish("resilience", "overload", headings, overload_rows(f"{folder}/overload"))
-        rows = [kill_row(f"{folder}/kills"), restart_row(f"{folder}/restarts")]
-        publish(
-            "resilience",
-            "faults",
-            ["Fault", "Acknowledged", "Lost", "Answers of 500", "Back after"],
-            rows,
-        )
+
+        def measure(name, case):
+            publish("resilience", name, case.HEADINGS, case.rows(f"{folder}/{name}"))
+
+        # These only count, and wait much of the time, so they run side by side.
+        with ThreadPoolExecutor(1) as beside:
+            killed = beside.submit(kills.kill_row, f"{folder}/kills")
+            measure("full-training", full_training)
+            measure("full-backup", full_backup)
+            measure("mqtt", mqtt)
+        # These are timed, and run alone.
+        rows = [killed.result(), kills.restart_row(f"{folder}/restarts")]
+        publish("resilience", "faults", kills.HEADINGS, rows)
+        measure("past-limits", limits)
+        measure("overload", overload)

@@ -11,19 +11,26 @@ from benchmarks.resilience.traffic import Traffic
 from modelling.corpus import ROOT
 from tests.harness import Service, free_port, until
 
+HEADINGS = ["Fault", "Acknowledged", "Lost", "Answers of 500", "Back after"]
+KILLS = 50
+
 
 def kill_row(folder):
     chance = random.Random(0)
     with Service(folder) as own:
         with Traffic(own) as traffic:
-            for _ in range(50):
+            for _ in range(KILLS):
                 time.sleep(chance.uniform(0.1, 4))
                 if chance.random() < 0.3 and own.children():
                     own.children()[0].kill()
                 else:
                     own.kill()
                     own.start()
-        return ["50 rounds of `kill -9` on the server or its worker, SQLite", *traffic.audit(), ""]
+        return [
+            f"{KILLS} rounds of `kill -9` on the server or its worker, SQLite",
+            *traffic.audit(),
+            "",
+        ]
 
 
 def restart_row(folder):
