@@ -37,6 +37,7 @@ class Lease:
         if self._file:
             lock = make_database_private(self._file)
             self._connection = sqlite3.connect(lock, timeout=0, check_same_thread=False)
+            self._connection.execute("PRAGMA journal_mode = OFF")  # or it needs room on the disk
             self._connection.execute("BEGIN EXCLUSIVE")
             return True
         connection = self._database.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
