@@ -119,3 +119,17 @@ def test_a_capture_is_judged_by_what_another_replica_has_just_set(database_url):
         one.ingest.submit("p", capture(1)).result()
     one.stop()
     other.stop()
+
+
+def test_a_group_waits_for_an_expected_item_but_not_for_long(monkeypatch):
+    groups = []
+    writer = GroupWriter("test", lambda items: groups.append(items) or items)
+    with writer.expecting():
+        assert writer.add("a", 0, "alone").result(20) == "alone"
+        monkeypatch.setattr("brinell.service.grouping._LINGER_S", 20)
+        first = writer.add("a", 0, "1")
+        with pytest.raises(TimeoutError):
+            first.result(0.1)
+        writer.add("b", 0, "2")
+    first.result(10)
+    assert groups == [["alone"], ["1", "2"]]

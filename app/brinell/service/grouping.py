@@ -1,8 +1,9 @@
-"""Group commit: one thread writes, together, all that arrived while it wrote the last group."""
+"""Group commit: one thread writes all that has arrived, in one transaction."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from brinell.errors import UnavailableError
@@ -11,6 +12,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_WAITING_BYTES = 2**23
+_LINGER_S = 0.03
+"""For items that are being prepared. Writing beside that work would fight it for the GIL."""
 
 
 class _Waiting(NamedTuple, Generic[Item, Result]):
@@ -21,14 +24,27 @@ class _Waiting(NamedTuple, Generic[Item, Result]):
 
 
 class GroupWriter(Generic[Item, Result]):
-    """``write`` stores all of its items or none. Nothing waits for a group to fill."""
+    """``write`` stores all of its items or none."""
 
     def __init__(self, name: str, write: Callable[[list[Item]], Sequence[Result]]) -> None:
         self._write = write
         self._waiting: list[_Waiting[Item, Result]] = []
-        self._changed, self._closed = threading.Condition(), False
+        self._changed, self._closed, self._expected = threading.Condition(), False, 0
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._thread.start()
+
+    @contextmanager
+    def expecting(self) -> Iterator[None]:
+        """Prepare and add an item within this, and a group waits a moment for it."""
+        with self._changed:
+            self._expected += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._expected -= 1
+                if not self._expected:
+                    self._changed.notify_all()
 
     def add(self, subject: str, size: int, item: Item) -> Future[Result]:
         """Items of one subject go into successive groups. This blocks while many bytes wait."""
@@ -41,7 +57,8 @@ class GroupWriter(Generic[Item, Result]):
             if self._closed:
                 raise UnavailableError("the service is stopping")
             self._waiting.append(_Waiting(subject, size, item, future))
-            self._changed.notify_all()
+            if len(self._waiting) == 1:
+                self._changed.notify_all()
         return future
 
     def _run(self) -> None:
@@ -52,6 +69,7 @@ class GroupWriter(Generic[Item, Result]):
     def _take(self) -> list[_Waiting[Item, Result]]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed)
+            self._changed.wait_for(lambda: not self._expected, _LINGER_S)
             firsts: dict[str, _Waiting[Item, Result]] = {}
             self._waiting = [
                 each for each in self._waiting if firsts.setdefault(each.subject, each) is not each

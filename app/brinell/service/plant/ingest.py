@@ -134,14 +134,15 @@ class Ingest:
 
         What a transport has ``resent`` is known by its samples alone, if it states no time.
         """
-        arrival = None
-        if recent := self._fleet.recent_settings(identifier):
-            with suppress(BrinellError):  # Only the settings that hold now may refuse it.
-                arrival = self._measure(identifier, payload, resent, recent)
-        if arrival is None:
-            settings = settings_of(self._database, identifier, inheriting=True)
-            arrival = self._measure(identifier, payload, resent, settings)
-        return self._writer.add(identifier, arrival.size, arrival)
+        with self._writer.expecting():
+            arrival = None
+            if recent := self._fleet.recent_settings(identifier):
+                with suppress(BrinellError):  # Only the settings that hold now may refuse it.
+                    arrival = self._measure(identifier, payload, resent, recent)
+            if arrival is None:
+                settings = settings_of(self._database, identifier, inheriting=True)
+                arrival = self._measure(identifier, payload, resent, settings)
+            return self._writer.add(identifier, arrival.size, arrival)
 
     def _measure(
         self, identifier: str, payload: Payload, resent: bool, settings: PointSettings
