@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import ExitStack
 
+import numpy as np
 import uvicorn
 
 from brinell.api.app import create_app
@@ -19,6 +20,7 @@ from brinell.service.runtime import Runtime
 from brinell.settings import Settings
 
 _GRACE_S = 20
+_BLOCK_BYTES = 2**23
 _logger = logging.getLogger("brinell")
 
 
@@ -55,11 +57,20 @@ def run(settings: Settings) -> None:
             config.load()
         except OSError as error:
             raise InvalidInputError(f"the TLS certificate or key is not usable: {error}") from None
+        _keep_freed_memory()
         gc.freeze()  # What is loaded by now stays, and need not be searched at each collection.
         gc.set_threshold(2000)
         listener.listen(config.backlog)
         _announce(settings, listener.getsockname()[1], runtime)
         uvicorn.Server(config).run([listener])
+
+
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that was ever freed, and hands the rest back.
+
+    It would do so after each long capture, and stop the other cores to take the pages anew.
+    """
+    np.empty(_BLOCK_BYTES, np.uint8)
 
 
 def _bind(settings: Settings) -> socket.socket:
