@@ -17,7 +17,7 @@ from brinell.monitoring.tags import TAGS
 from brinell.recordings.capture import Acquisition
 from brinell.service.plant import retention
 from brinell.settings import Settings
-from brinell.store import tables
+from brinell.store import backup, tables
 from brinell.store.database import Database, url_of
 
 from tests.api.test_points import post
@@ -117,6 +117,28 @@ def test_a_database_of_format_0002_opens_whole(tmp_path):
         assert len(own.call("GET", "/v1/points/pump/trend")["quality"]) == 10
         retention.sweep(Database.open(Settings.load(data_dir=tmp_path / "data")), days=1e-9)
         assert own.call("GET", "/v1/points/pump/trend")["quality"] == []
+
+
+def test_a_backup_before_an_upgrade_keeps_the_old_format(tmp_path, database_url):
+    """So that the earlier release can still be started, on the database or from its backup."""
+
+    def contents(path):
+        with closing(sqlite3.connect(path)) as database:
+            names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            return {n: sorted(database.execute(f"SELECT * FROM {n}")) for (n,) in names.fetchall()}
+
+    released_database(tmp_path)
+    settings, wanted = (
+        Settings.load(data_dir=tmp_path / "data"),
+        contents(tmp_path / "data/brinell.sqlite"),
+    )
+    if database_url:
+        old, settings = Database(url_of(settings)), Settings.load(database_url=database_url)
+        (moved := Database(url_of(settings))).migrate("0002")
+        backup._copy(old, moved, backup._tables_of(old))
+    backup.back_up(source := backup.open_source(settings), tmp_path / "backup")
+    assert source.revision() == "0002"
+    assert contents(tmp_path / "backup") == wanted
 
 
 def test_a_database_of_format_0004_opens_whole(tmp_path):

@@ -6,29 +6,32 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
 from brinell.errors import ConflictError, InvalidInputError, StorageFullError, UnavailableError
 from brinell.settings import Settings
 from brinell.store.database import Database, url_of
-from brinell.store.tables import metadata, scratch
+from brinell.store.tables import REVISION, metadata, scratch
 
 _TABLES = [table for table in metadata.sorted_tables if table is not scratch]
 
 
 def open_source(settings: Settings) -> Database:
-    """Open a database to back it up, even where its own disk is full."""
+    """Open a database to back it up: in the format that it has, and even on a full disk."""
+    database = Database(url_of(settings))
     try:
-        return Database.open(settings)
+        revision = database.revision()
     except StorageFullError:
-        database = Database(url_of(settings))
         if not database.path:
             raise
-    # SQLite has no room for the file that its users share, so it has none. Alone, it needs none.
-    alone = "PRAGMA locking_mode = EXCLUSIVE"
-    sa.event.listen(database.engine, "connect", lambda new, _: new.execute(alone), insert=True)
-    database.migrate()
+        # SQLite has no room for the file that its users share, which one alone does not need.
+        database, alone = Database(database.url), "PRAGMA locking_mode = EXCLUSIVE"
+        sa.event.listen(database.engine, "connect", lambda new, _: new.execute(alone), insert=True)
+        revision = database.revision()
+    if revision is None or revision > REVISION:
+        database.migrate()
     return database
 
 
@@ -41,10 +44,11 @@ def back_up(database: Database, path: Path) -> int:
         raise ConflictError(f"{path} exists already; choose another name")
     with _draft(path.parent, f"{path} was not written") as draft:
         with closing(_sqlite(draft)) as copy:
-            copy.migrate()
-            rows = _copy(database, copy)
+            copy.migrate(database.revision() or REVISION)
+            tables = _tables_of(copy)
+            rows = _copy(database, copy, tables)
         with closing(_sqlite(draft)) as copy:
-            if _rows_if_whole(copy, _TABLES) != rows:
+            if _rows_if_whole(copy, tables) != rows:
                 raise UnavailableError(f"{path} did not read back whole; check its disk")
         draft.rename(path)
     return rows
@@ -61,7 +65,7 @@ def restore(path: Path, database: Database) -> int:
             if _rows_if_whole(backup) is None:
                 raise InvalidInputError(f"{path} is not a Brinell backup, or it is damaged")
             backup.migrate()
-            return _copy(backup, database)
+            return _copy(backup, database, _TABLES)
 
 
 @contextmanager
@@ -92,16 +96,31 @@ def _rows_if_whole(backup: Database, tables: Sequence[sa.Table] = ()) -> int | N
     return None
 
 
-def _copy(source: Database, target: Database) -> int:
+def _tables_of(database: Database) -> Sequence[sa.Table]:
+    if database.revision() == REVISION:
+        return _TABLES
+    found = sa.MetaData()
+
+    @sa.event.listens_for(found, "column_reflect")
+    def for_any_database(_inspector: object, _table: object, column: dict[str, Any]) -> None:
+        column["type"] = column["type"].as_generic()
+
+    found.reflect(
+        database.engine, only=lambda name, _: name not in ("alembic_version", scratch.name)
+    )
+    return found.sorted_tables
+
+
+def _copy(source: Database, target: Database, tables: Sequence[sa.Table]) -> int:
     count = 0
     with source.snapshot() as reader, target.write(everything=True) as writer:
-        for table in _TABLES:
+        for table in tables:
             if writer.scalar(sa.select(sa.literal(1)).select_from(table).limit(1)):
                 raise ConflictError(
                     f"the database is not empty (it has {table.name}); restore into a new data "
                     "directory or database"
                 )
-        for table in _TABLES:
+        for table in tables:
             large = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
             rows = reader.execute(
                 table.select(), execution_options={"yield_per": 4 if large else 999}
