@@ -109,5 +109,5 @@ def _registry() -> Registry:
     return registry
 
 
-_SETTINGS = ("BRINELL_DATA_DIR", "BRINELL_DATABASE_URL")
+_SETTINGS = ("BRINELL_DATA_DIR", "BRINELL_DATABASE_URL", "BRINELL_DATABASE_URL_FILE")
 _kept: tuple[dict[str, str | None], float, Registry] | None = None
