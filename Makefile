@@ -24,7 +24,7 @@ models: .venv/installed
 	$(BIN)/python -m modelling
 
 bench: .venv/installed-dev $(MEALPY)/installed
-	$(BENCH) kernels tuning serving fleet tables outputs interfaces
+	$(BENCH) kernels tuning serving fleet tables outputs interfaces formats plant
 
 accuracy: .venv/installed-dev
 	$(BENCH) fingerprint kinematic monitoring

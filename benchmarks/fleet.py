@@ -6,17 +6,21 @@ import sqlite3
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import brinell
+import numpy as np
 from brinell.settings import Settings
+from brinell.store.database import Database
 
 from benchmarks.figures import duration, publish, race
 from benchmarks.load import cpu_seconds, megabytes
 from tests.harness import Service, postgres_database
 
 POINTS, MANY = 2000, 10_000
+CLIENTS = (6, 32)
 FIELDS = {
     "sample_rate_hz": 12800,
     "rpm": 1800,
@@ -28,13 +32,9 @@ SIGNALS = [brinell.simulate(seconds=1, seed=seed) for seed in range(71)]
 
 
 def add_points(service, first, last):
-    table = "id,sample_rate_hz,rpm,bearing,power_kw,mounting\n"
-    service.call(
-        "POST",
-        "/v1/fleet",
-        content=table
-        + "".join(f"p{n},12800,1800,ER-12K,55,flexible\n" for n in range(first, last)),
-    )
+    row = ",".join(map(str, FIELDS.values()))
+    table = [",".join(["id", *FIELDS]), *(f"p{n},{row}" for n in range(first, last))]
+    service.call("POST", "/v1/fleet", content="\n".join(table))
 
 
 def send(service, number, points=POINTS, **fields):
@@ -46,17 +46,16 @@ def send(service, number, points=POINTS, **fields):
 def age_points(service):
     """Give every point a baseline that is still learning, and so is rewritten at each capture."""
     for step in range(70):
-        send(
-            service,
-            step * POINTS,
-            measured_at=(datetime.now(UTC) - timedelta(minutes=70 - step)).isoformat(),
-        )
+        at = datetime.now(UTC) - timedelta(minutes=70 - step)
+        send(service, step * POINTS, measured_at=at.isoformat())
     copy_baseline(service)
 
 
 def copy_baseline(service):
-    with sqlite3.connect(service.folder / "data/brinell.sqlite") as database:
-        database.execute(
+    url = service.env.get("BRINELL_DATABASE_URL")
+    settings = Settings.load(data_dir=service.folder / "data", database_url=url)
+    with closing(Database.open(settings)) as database, database.write() as connection:
+        connection.exec_driver_sql(
             "UPDATE points SET baselines = (SELECT baselines FROM points WHERE id = 'p0')"
         )
 
@@ -78,16 +77,32 @@ def a_minute(service, points):
     return (cpu_seconds(service) - used) / 60, time.monotonic() - started
 
 
-def saturated(service, send=send, seconds=8):
-    numbers, deadline = count(1), time.monotonic() + seconds
+def saturated(service, send, clients, numbers):
+    started = time.monotonic()
 
     def keep_sending(_):
-        while time.monotonic() < deadline:
+        sent = 0
+        while time.monotonic() < started + 3:
             send(service, next(numbers))
+            sent += 1
+        return sent
 
-    with ThreadPoolExecutor(6) as clients:
-        list(clients.map(keep_sending, range(6)))
-    return next(numbers) / seconds
+    with ThreadPoolExecutor(clients) as pool:
+        return sum(pool.map(keep_sending, range(clients))) / (time.monotonic() - started)
+
+
+def ceilings(service):
+    """Stored captures a second, and their share of bare diagnosis: the median of five turns."""
+    numbers, cells = count(1), []
+    for clients in CLIENTS:
+        turns = np.array(
+            [
+                [saturated(service, each, clients, numbers) for each in (send, diagnose)]
+                for _ in range(5)
+            ]
+        )
+        cells.append(f"{np.median(turns[:, 0]):.0f}, or {np.median(turns[:, 0] / turns[:, 1]):.0%}")
+    return cells
 
 
 def bytes_a_row(service, table):
@@ -109,8 +124,7 @@ def main():
             view, dump = race(
                 lambda: own.http.get("/v1/points"), lambda: json.dumps(rows), rounds=10
             )
-            memory, most = megabytes(own), {"SQLite": saturated(own)}
-            bare = saturated(own, diagnose)
+            memory, most = megabytes(own), [["SQLite", *ceilings(own)]]
             defaults = Settings.load()
             disk = bytes_a_row(own, "trends") * defaults.trend_rows + bytes_a_row(own, "points")
             disk += bytes_a_row(own, "captures") * (
@@ -127,25 +141,21 @@ def main():
                 Service(f"{folder}/postgres", database_url=url) as own,
             ):
                 add_points(own, 0, POINTS)
-                most["PostgreSQL"] = saturated(own)
+                age_points(own)
+                for number in range(1, POINTS):
+                    send(own, number)
+                most.append(["PostgreSQL", *ceilings(own)])
     measured = [
-        ["Processor, server and worker together", f"{cores:.2f} of a core"],
-        ["Memory", f"{memory:.0f} MB"],
         [
             "`GET /v1/points`",
             f"{duration(view)}, or {view / dump:.1f} times `json.dumps` of its rows",
         ],
         ["The same with 10,000 points", duration(large_view)],
         ["A minute's captures of 10,000 points are stored within", f"{many_seconds:.0f} s"],
-        *(
-            [
-                f"The most captures a second on {name}, with clients and database on the same cores",
-                f"{rate:.0f}, or {rate / bare:.0%} of bare diagnosis",
-            ]
-            for name, rate in most.items()
-        ),
     ]
     publish("speed", "fleet", ["2000 points on SQLite", "Measured"], measured)
+    headings = ["The most captures a second", *(f"{each} clients" for each in CLIENTS)]
+    publish("speed", "ingest", headings, most)
     sizing = [
         [
             f"{points:,}",

@@ -1,4 +1,4 @@
-"""Each feature through each interface, at three sizes, and the reading of a large file."""
+"""Each feature through each interface, at two sizes, and the reading of a large file."""
 
 import json
 import shutil
@@ -17,10 +17,12 @@ from benchmarks.figures import duration, publish, race
 from benchmarks.windows import ims_signal
 from tests.harness import RAW, Service
 
+MOVING = "A speed that rises by a fifth"
 FEATURES = {
-    "Fingerprint, native rate": {"sample_rate_hz": 12800, "rpm": 1800, "model": "mfs"},
-    "Fingerprint, from 20,480 Hz": {"sample_rate_hz": 20480, "rpm": 1800, "model": "mfs"},
+    "Fingerprint": {"sample_rate_hz": 20480, "rpm": 1800, "model": "mfs"},
     "Kinematic": {"sample_rate_hz": 20480, "rpm": 2000, "bearing": "ZA-2115"},
+    "No speed and no bearing": {"sample_rate_hz": 20480},
+    MOVING: {"sample_rate_hz": 20480, "rpm": 2000, "bearing": "ZA-2115"},
 }
 
 
@@ -29,9 +31,9 @@ def in_the_console(page, path, fields):
     page.reload()
     page.locator("[name=file]").set_input_files(path)
     page.locator("[name=channel] option").wait_for(state="attached")
-    for name, value in fields.items():
+    for name, value in (fields | {"unit": "g"}).items():
         control = page.locator(f"[name={name}]")
-        control.select_option(value) if name == "model" else control.fill(str(value))
+        control.select_option(value) if name in ("model", "unit") else control.fill(str(value))
 
     def diagnose():
         page.get_by_role("button", name="Diagnose").click()
@@ -44,9 +46,13 @@ def in_the_console(page, path, fields):
 
 def row(service, page, name, fields, seconds):
     signal = ims_signal(seconds, fields["sample_rate_hz"])
+    if name == MOVING:
+        places = np.linspace(0, 1, len(signal))
+        turned = (places + 0.1 * places**2) / 1.1
+        signal = np.interp(turned, places, signal).astype("f4")
     np.save(path := service.folder / "signal.npy", signal)
     body = json.dumps(fields | {"samples": signal.astype(float).round(6).tolist()})
-    options = [
+    options = ["--unit=g"] + [
         f"--{key.replace('_hz', '').replace('_', '-')}={value}" for key, value in fields.items()
     ]
     quick = race(
@@ -123,7 +129,7 @@ def main():
             rows = [
                 row(service, page, *feature, seconds)
                 for feature in FEATURES.items()
-                for seconds in (0.16, 2, 20)
+                for seconds in (2, 20)
             ]
         headings = ["Feature", "Capture", "Python", "HTTP, raw", "HTTP, JSON", "Command", "Console"]
         publish("speed", "interfaces", headings, rows)

@@ -211,7 +211,7 @@ def by_fingerprint(chosen, *, checked):
     found = []
     for case in chosen:
         model = ShippedRegistry().active("mfs" if case.laboratory == "CWRU" else "cwru").model
-        classifier = model.nearest(case.capture.rpm, tolerance=9).classifier
+        classifier = min(model.speeds, key=lambda each: abs(each.rpm - case.capture.rpm)).classifier
         read = classifier.read(
             window_spectra(case.capture, model.sample_rate_hz), calibrated=case.capture.calibrated
         )

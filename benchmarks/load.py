@@ -1,6 +1,8 @@
 """Load from wrk, and what a service's processes use."""
 
+import contextlib
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -52,6 +54,19 @@ def hammer(url, bodies, *, kind="application/json", connections=4, seconds=5, co
 
 def pinned(*cores):
     return [] if None in cores else ["taskset", "-c", ",".join(map(str, cores))]
+
+
+@contextlib.contextmanager
+def cores_kept_awake():
+    """With a loop on each that gives way to any other work."""
+    spin = ["chrt", "--idle", "0", "sh", "-c", "while :; do :; done"]
+    loops = [subprocess.Popen([*pinned(core), *spin]) for core in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
 
 
 def processes(service):

@@ -34,7 +34,10 @@ def tune(path, iterations):
     def svc(point):
         return SVC(C=2 ** point[0], gamma=2 ** point[1])
 
+    tried = []
+
     def error(point):
+        tried.append(point)
         return 1 - cross_val_score(svc(point), scaled, data["labels"], cv=5).mean()
 
     started = time.perf_counter()
@@ -42,6 +45,7 @@ def tune(path, iterations):
     model = make_pipeline(StandardScaler(), svc(best.solution)).fit(data["train"], data["labels"])
     return {
         "seconds": time.perf_counter() - started,
+        "fits": 5 * len(tried),
         "accuracy": model.score(data["test"], data["truth"]),
     }
 

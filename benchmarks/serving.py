@@ -4,11 +4,13 @@ import json
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 from brinell.recordings.payloads import RAW
 
 from benchmarks.figures import cores, duration, publish
-from benchmarks.load import hammer, megabytes, pinned
+from benchmarks.load import cores_kept_awake, hammer, megabytes, pinned
 from benchmarks.windows import at_rate
 from modelling.corpus import DATA, ROOT, recordings
 from tests.harness import Service, until
@@ -73,21 +75,53 @@ def throughput_rows(folder):
     return rows
 
 
-def operation_rows(folder):
-    long = [signal.tobytes() for signal in signals("cwru/ten_class.csv", 12000, 1772, LONG)]
+def lone_client_rows(folder):
+    """A virtual machine's idle cores sleep, and take long to wake."""
     window = as_json(signals("cwru/ten_class.csv", 12000, 1772, 1), 12000, 1772)
-    one, two = (
-        Service(f"{folder}/{count}", prefix=pinned(*cores()[:count]), start_worker=False)
-        for count in (1, 2)
-    )
-    route = "/v1/diagnose?sample_rate_hz=12000&rpm=1772"
-    with one, two:
-        turns = [
-            [hammer(own.url + route, long, kind=RAW, seconds=3)["rate"] for own in (one, two)]
-            for _ in range(5)
-        ]
-    gains = sorted(double / single for single, double in turns)
+    with Service(f"{folder}/lone", start_worker=False) as own:
 
+        def rate():
+            return hammer(f"{own.url}/v1/diagnose", window, connections=1, seconds=2)["rate"]
+
+        def rate_awake():
+            with cores_kept_awake():
+                return rate()
+
+        idle, awake = map(max, zip(*((rate(), rate_awake()) for _ in range(5)), strict=True))
+    share = f"{idle:.0f}, or {idle / awake:.0%} of the rate with the cores kept awake"
+    return [["Windows a second for a lone client, on an idle machine", share]]
+
+
+def scaling_rows(folder):
+    """The client shares the cores."""
+    route = "/v1/diagnose?sample_rate_hz=12000&rpm=1772"
+    first, second, both = (
+        Service(f"{folder}/{number}", prefix=pinned(*chosen), start_worker=False)
+        for number, chosen in enumerate([cores()[:1], cores()[1:2], cores()[:2]])
+    )
+    rows = []
+    with first, second, both, ThreadPoolExecutor(2) as clients:
+        for name, windows in (("10 s", LONG), ("1 s", 6)):
+            bodies = [s.tobytes() for s in signals("cwru/ten_class.csv", 12000, 1772, windows)]
+
+            def rate(own, bodies=bodies):
+                return hammer(own.url + route, bodies, kind=RAW, seconds=3)["rate"]
+
+            turns = np.array(
+                [
+                    [rate(first), rate(both), sum(clients.map(rate, [first, second]))]
+                    for _ in range(5)
+                ]
+            )
+            gains = np.sort(turns[:, 1:] / turns[:, :1], axis=0).T
+            rows.append(
+                [name, *(f"{each[2]:.2f} ({each[0]:.2f} to {each[-1]:.2f})" for each in gains)]
+            )
+    return rows
+
+
+def operation_rows(folder):
+    window = as_json(signals("cwru/ten_class.csv", 12000, 1772, 1), 12000, 1772)
     cold, started = Service(f"{folder}/cold"), time.perf_counter()
     cold.env["NUMBA_CACHE_DIR"] = f"{folder}/cache"
     with cold:
@@ -109,10 +143,6 @@ def operation_rows(folder):
         ["From the command to ready, with cached kernels", duration(ready)],
         ["The same at the first start, which compiles them", duration(compiled)],
         ["Memory when ready, with the idle worker", f"{memory:.0f} MB"],
-        [
-            "Two cores over one, on raw 10 s captures; the client shares them. Median of five turns",
-            f"{gains[2]:.2f} ({gains[0]:.2f} to {gains[-1]:.2f})",
-        ],
         ["99th percentile of one window's latency, idle", duration(idle)],
         [
             "The same while trainings fill both cores",
@@ -131,4 +161,11 @@ def main():
             "Brinell, raw float32",
         ]
         publish("speed", "throughput", headings, throughput_rows(folder))
-        publish("speed", "operation", ["", "Measured"], operation_rows(folder))
+        publish(
+            "speed",
+            "operation",
+            ["", "Measured"],
+            operation_rows(folder) + lone_client_rows(folder),
+        )
+        headings = ["Two cores over one", "One service", "Two replicas"]
+        publish("speed", "scaling", headings, scaling_rows(folder))

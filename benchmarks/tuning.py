@@ -5,10 +5,11 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import brinell
 import numpy as np
-from brinell.learning.tuning import stretches
+from brinell.learning import tuning
 
 from benchmarks import peers
 from benchmarks.figures import cores, duration, publish, race
@@ -29,18 +30,21 @@ def tuning_row(name, manifest, rate, rpm, each, label):
     """The first two thirds of each recording make about 200 windows."""
     windows, labels = labelled_windows(manifest, rate, each, rpm=rpm, label=label)
     features = brinell.VmdArcmde().transform(windows).astype(float)
-    late = stretches(np.arange(len(labels)) // each, 3) == 2
+    late = tuning.stretches(np.arange(len(labels)) // each, 3) == 2
     peer = peer_tuning(
         100, train=features[~late], labels=labels[~late], test=features[late], truth=labels[late]
     )
     model = brinell.WolfSVC(random_state=0)
     (ours,) = race(lambda: model.fit(features[~late], labels[~late]), rounds=2)
+    with patch.object(tuning, "fit_one_vs_one", wraps=tuning.fit_one_vs_one) as fits:
+        model.fit(features[~late], labels[~late])
     accuracy = f"{model.score(features[late], labels[late]):.1%} against {peer['accuracy']:.1%}"
     return [
         f"Tuning, {(~late).sum()} {name} windows",
         duration(peer["seconds"]),
         duration(ours),
         f"{peer['seconds'] / ours:.0f}",
+        f"{fits.call_count:,} against {peer['fits']:,}",
         accuracy,
     ]
 
@@ -51,15 +55,15 @@ def training_row():
     started = time.perf_counter()
     features = np.array([peers.features(window) for window in windows])
     extraction = time.perf_counter() - started
-    tuning = peer_tuning(10, train=features, labels=labels, test=features, truth=labels)["seconds"]
-    peer = 4 * (extraction + tuning * 101 / 11)
+    search = peer_tuning(10, train=features, labels=labels, test=features, truth=labels)["seconds"]
+    peer = 4 * (extraction + search * 101 / 11)
     with tempfile.TemporaryDirectory() as folder:
         shell = Service(folder)
         (ours,) = race(
             lambda: shell.run("train", DATA / "cwru/ten_class.csv", "--model", "m"), rounds=1
         )
     name = "`brinell train` on all of `cwru/ten_class.csv`, with its start and its report"
-    return [name, f"{duration(peer)} (extrapolated)", duration(ours), f"{peer / ours:.0f}", ""]
+    return [name, f"{duration(peer)} (extrapolated)", duration(ours), f"{peer / ours:.0f}", "", ""]
 
 
 def main():
@@ -76,6 +80,7 @@ def main():
             "Peer",
             "Brinell",
             "Times faster",
+            "SVMs fitted",
             "Held-out accuracy",
         ],
         rows,
