@@ -153,16 +153,16 @@ async def accept_condition(request: Request, id: Name) -> Response:
     return as_json(await with_fields(request, Note, lambda note: points.accept(id, note, key)))
 
 
-@router.get("/points/{id}/trend")
+@router.get("/points/{id}/trend", response_model=Trend)
 def get_trend(
     request: Request,
     id: Name,
     since: Annotated[Time | None, Query()] = None,
     before: Annotated[Time | None, Query()] = None,
     limit: Annotated[int, Query(ge=1, le=50_000)] = 5000,
-) -> Trend:
+) -> Response:
     """The newest rows of a span, oldest first."""
-    return history.trend(runtime_of(request).database, id, since, before, limit)
+    return answer(history.trend(runtime_of(request).database, id, since, before, limit))
 
 
 @router.get("/points/{id}/events")

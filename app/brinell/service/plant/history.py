@@ -1,11 +1,11 @@
 """Reading a point's trends, events and stored captures."""
 
 import io
-import json
 from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
+from pydantic_core import from_json
 
 from brinell.diagnosis.curves import CurveKind, Series, View, series_of
 from brinell.diagnosis.details import details_of
@@ -58,9 +58,9 @@ def trend(
 ) -> Trend:
     with database.read() as connection:
         rows = history.trend(connection, row_of(connection, identifier).slot, since, before, limit)
-    tags = json.loads(f"[{','.join(row.tags for row in rows)}]")
+    tags = from_json(f"[{','.join(row.tags for row in rows)}]", cache_strings="keys")
     names = [*TRENDS, *sorted(set().union(*tags) - {*TRENDS, "condition", "quality"})]
-    return Trend(
+    return Trend.model_construct(
         measured_at=[row.measured_at for row in rows],
         condition=[each["condition"] for each in tags],
         quality=[each["quality"] for each in tags],
