@@ -60,16 +60,21 @@ def workbook_sheets(data: bytes) -> dict[str, list[list[Any]]]:
         for name in archive_names(data):
             # An error such as #N/A is made a text, or else it would be read as an empty cell.
             out.writestr(name, content := archive.read(name).replace(b' t="e"', b' t="str"'))
-            # Reading also proves the stated size. A sheet is held as a full rectangle, so that one
-            # far-off cell could claim gigabytes.
-            places = re.findall(rb' r=["\']([A-Z]{1,3})(\d{1,9})["\']', content)
-            letters = max({column for column, _ in places}, key=lambda c: (len(c), c), default=b"")
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
-            if width * max((int(row) for _, row in places), default=0) > _MAX_CELLS:
-                raise TooLargeError(f"a sheet may span {_MAX_CELLS} cells")
+            _check_span(content)  # Reading has also proved the stated size.
     book = CalamineWorkbook.from_filelike(io.BytesIO(copy.getvalue()))
     sheets = {
         name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in book.sheet_names
     }
     return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _check_span(sheet: bytes) -> None:
+    """A sheet is held as a full rectangle, so that one far-off cell could claim gigabytes."""
+    columns = set(re.findall(rb' r=["\']([A-Z]{1,3})\d', sheet))
+    letters = max(columns, key=lambda column: (len(column), column), default=b"A")
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+    digits = len(str(_MAX_CELLS // width))  # A row with fewer is within the limit.
+    rows = re.findall(rb' r=["\'][A-Z]{1,3}(\d{%d,9})["\']' % digits, sheet)
+    if width * max(map(int, rows), default=0) > _MAX_CELLS:
+        raise TooLargeError(f"a sheet may span {_MAX_CELLS} cells")

@@ -17,6 +17,7 @@ from brinell.recordings.units import ACCELERATIONS, is_unit, spell_unit
 
 HEAD_BYTES = 2**16
 PROBED_ROWS = 50
+FOOTER_ROWS = 32
 _STATISTIC = (
     r"(?i)^\W*(max(imum)?|min(imum)?|mean|average|avg|rms|peak|std|sum|total|count|samples)\b"
 )
@@ -43,9 +44,10 @@ def read_columns(
     data = _spoilt_if_cut(data, layout)
     if layout.separator == SPACES:
         data = re.sub(rb"[ \t]+", b"\t", data).replace(b"\n\t", b"\n").removeprefix(b"\t")
-    elif "clock" not in kinds.values() and b" " in data[HEAD_BYTES : 2 * HEAD_BYTES]:
-        data = data.replace(f" {layout.separator}".encode(), layout.separator.encode())
-        data = data.replace(b" \r", b"\r").replace(b" \n", b"\n")  # Padding forces the slow way.
+    elif "clock" not in kinds.values():  # Padding would force the slow way.
+        for end in (layout.separator.encode(), b"\r", b"\n"):
+            if b" " + end in data[HEAD_BYTES : 2 * HEAD_BYTES]:
+                data = data.replace(b" " + end, end)
     wanted = sorted({*kinds, *(place for unit in units.values() for place in unit.places)})
     names = [str(place) for place in range(wanted[-1] + 1)]
 
@@ -125,7 +127,7 @@ def without_statistics(cells: pl.DataFrame) -> pl.DataFrame:
     labels = cells.to_series(0)
     if labels.dtype != pl.String:
         return cells
-    tail = labels.tail(32).str.contains(_STATISTIC).fill_null(False)
+    tail = labels.tail(FOOTER_ROWS).str.contains(_STATISTIC).fill_null(False)
     # A label of the samples themselves goes on above the footer's reach.
     return (
         cells.head(len(cells) - len(tail) + tail.arg_true()[0])
@@ -137,12 +139,12 @@ def without_statistics(cells: pl.DataFrame) -> pl.DataFrame:
 def rows_of_samples(cells: pl.DataFrame) -> int:
     """Up to the last that begins with a sample or the remains of one, and so without a footer."""
     first = pl.coalesce(pl.all())
-    like = cells.select(
-        first.str.contains(SAMPLE_LIKE) & ~first.str.contains(REMARK)
-        | first.str.contains(rf"{GARBLED}\S")
-    )
-    places = like.to_series().arg_true()
-    return places[-1] + 1 if len(places) else 0
+    like = first.str.contains(SAMPLE_LIKE) & ~first.str.contains(REMARK)
+    like |= first.str.contains(rf"{GARBLED}\S")
+    for last in (cells.tail(FOOTER_ROWS), cells):
+        if len(places := last.select(like).to_series().arg_true()):
+            return int(len(cells) - len(last) + places[-1] + 1)
+    return 0
 
 
 def stray_empty_rows(filled: Array) -> int:
@@ -166,9 +168,11 @@ def _spoilt_if_cut(data: bytes, layout: Layout) -> bytes:
 
 def _seconds(cells: pl.Series) -> Array:
     """Times of day in seconds from the first. Dates are ambiguous, and a capture is short."""
-    parts = cells.str.extract_groups(r"(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)").struct.unnest()
-    hours, minutes, seconds = (p.str.replace(",", ".").cast(pl.Float64).to_numpy() for p in parts)
-    times = hours * 3600 + minutes * 60 + seconds
+    # Finding a pattern is several times as quick as taking its groups, and a query uses all cores.
+    clock = pl.first().str.extract_all(r"\d\d?:\d\d:\d\d(?:[.,]\d+)?").list.first()
+    parts = pl.first().str.replace(",", ".", literal=True).str.splitn(":", 3).struct.unnest()
+    found = cells.to_frame().lazy().select(clock).select(parts).cast(pl.Float64, strict=False)
+    times = found.collect(engine="streaming").to_numpy() @ np.array([3600.0, 60, 1])
     return (times - times[0] + 3600) % 86400 - 3600
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import polars as pl
 from brinell.recordings.cells import workbook_sheets
 from brinell.recordings.channels import MAX_COLUMNS, MIN_LENGTH, Channel
 from brinell.recordings.formats.columns import (
+    FOOTER_ROWS,
     PROBED_ROWS,
     rows_of_samples,
     stray_empty_rows,
@@ -37,7 +39,7 @@ def read_workbook(data: bytes) -> list[Channel]:
 
 
 def _channels(rows: list[list[Any]]) -> list[Channel]:
-    filled = [number for number, row in enumerate(rows) if any(cell != "" for cell in row)]
+    filled = [number for number, row in enumerate(rows) if row.count("") < len(row)]
     rows = [rows[number] for number in filled]
     if rows and len(rows[0]) > len(rows):
         rows, filled = [list(column) for column in zip(*rows, strict=True)], []
@@ -45,26 +47,29 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
         return []
     head = [[str(cell).strip() for cell in row] for row in rows[:_HEAD_ROWS]]
     start = first_data_row(head, _LAYOUT)
-    labels = pl.DataFrame({"label": [str(row[0]) for row in rows]})
-    rows, columns = rows[: len(without_statistics(labels))] if len(rows) > start + 32 else rows, {}
+    if len(rows) > start + FOOTER_ROWS:
+        labels = pl.DataFrame({"label": [str(row[0]) for row in rows[-FOOTER_ROWS:]]})
+        del rows[len(rows) - FOOTER_ROWS + len(without_statistics(labels)) :]
+    columns, body = {}, rows[start:]
     probed = head[start : start + PROBED_ROWS]
     units = [unit_in_rows(probed, place, _LAYOUT) for place in range(len(rows[0]))]
     for unit in filter(None, units):
-        for row in rows[start:]:
+        for row in body:
             cell = " ".join(str(row[place]).strip() for place in unit.places)
             row[unit.places[0]] = cell.removesuffix(unit.text).strip()
-    for place, cells in enumerate(zip(*rows[start:], strict=True)):
+    for place in range(len(rows[0]) if body else 0):
+        cells = map(itemgetter(place), body)
         values = np.array([cell if type(cell) is float else _number(cell) for cell in cells])
         if np.isfinite(values[:PROBED_ROWS]).mean() > 0.5:
             columns[place] = values
     if not columns:
         return []
-    tail = rows[start:][-_HEAD_ROWS:]
+    tail = body[-_HEAD_ROWS:]
     texts = pl.DataFrame(
         {str(place): [str(row[place]) or None for row in tail] for place in columns},
         schema=dict.fromkeys(map(str, columns), pl.String),
     )
-    count = len(rows) - start - len(tail) + rows_of_samples(texts)
+    count = len(body) - len(tail) + rows_of_samples(texts)
     empty = stray_empty_rows(np.array(filled[start : start + count]))
     return channels_under(
         head[:start], {n: trimmed(each, count, units[n], empty) for n, each in columns.items()}
