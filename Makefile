@@ -59,7 +59,7 @@ node_modules/installed: package.json
 
 # numba notices a change in a kernel's own file, but not in one that it calls into.
 .venv/kernels: $(shell grep -rlE --include="*.py" "^@(kernel|inner|intrinsic)" app) | .venv/installed
-	@find app -name '*.nb[ic]' -delete
+	@find app -name '*.nbc' -delete
 	@touch $@
 
 # mealpy needs an older NumPy than Brinell does.

@@ -31,4 +31,4 @@ def test_a_built_wheel_serves_the_shipped_models_and_the_console(tmp_path):
             answer = installed.post_samples("/v1/diagnose", brinell.simulate("ball"), **fields)
             assert (answer["fingerprint"]["model"], answer["faults"]) == (model, ["ball"])
         assert installed.http.get("/assets/pages/plant.js").is_success
-    assert list(site.rglob("*.nbi")), "the service did not run from the wheel"
+    assert list(site.rglob("*.nbc")), "the service did not run from the wheel"
