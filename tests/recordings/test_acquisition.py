@@ -243,6 +243,13 @@ def test_a_rounded_step_yields_to_a_rate_that_fits_it():
         assert "50000 Hz, but the file rounds" in read(alone, point=point).notes[0]
 
 
+@pytest.mark.parametrize("flags", ["G" * 900, "G" * 500 + "B" + "G" * 399, "g" * 600 + "b" * 300])
+def test_a_flag_for_good_is_no_unit(flags):
+    rows = "".join(f"{n / 12800:.8f},{np.sin(n):.5f},{flag}\n" for n, flag in enumerate(flags))
+    signal = read_signal(f"time,acc [m/s2],quality\n{rows}".encode(), None, {})
+    assert (np.size(signal.samples), signal.fields["unit"]) == (900, "m/s2")
+
+
 def test_cells_with_a_unit_are_not_passed_over_for_a_plain_column():
     with pytest.raises(InvalidInputError, match=r"choose a channel.*2 \(a\), 3 \(temp\)"):
         read(csv("t,a,temp", T, followed(X, " g"), 20 + Y))

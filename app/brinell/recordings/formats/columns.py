@@ -1,6 +1,7 @@
 """The columns of numbers and clock times below a text's header."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from brinell.dsp.arrays import Array
 from brinell.errors import InvalidInputError, quote
+from brinell.recordings.acquisition import UNIT_KEY
 from brinell.recordings.axes import taking_turns
 from brinell.recordings.channels import check_size
 from brinell.recordings.formats.header import Column, RowUnit
@@ -24,10 +26,10 @@ _STATISTIC = (
 
 
 def read_columns(
-    data: bytes, layout: Layout, rows: list[list[str]], skip: int
+    data: bytes, layout: Layout, head: list[list[str]], skip: int
 ) -> dict[int, Column]:
-    """Read the columns that hold numbers or times, of which ``rows`` are the first."""
-    rows = [row for row in rows if any(row)][:PROBED_ROWS]
+    """The columns of numbers or times. ``head`` is the first rows, ``skip`` its header."""
+    rows = [row for row in head[skip:] if any(row)][:PROBED_ROWS]
     kinds, units = {}, {}
     for place in range(max(map(len, rows), default=0)):
         cells = [row[place] for row in rows if place < len(row)]
@@ -37,7 +39,7 @@ def read_columns(
             kinds[place] = "clock"
         elif all(cells) and (cause := taking_turns(cells)):
             raise InvalidInputError(cause)
-        if unit := unit_in_rows(rows, place, layout):
+        if unit := unit_in_rows(rows, place, layout, head[:skip]):
             kinds[place], units[place] = "number", unit
     if not kinds:
         raise InvalidInputError("the file holds no columns of numbers")
@@ -91,7 +93,9 @@ def read_columns(
     return columns
 
 
-def unit_in_rows(rows: list[list[str]], place: int, layout: Layout) -> RowUnit | None:
+def unit_in_rows(
+    rows: list[list[str]], place: int, layout: Layout, header: Sequence[list[str]] = ()
+) -> RowUnit | None:
     """The unit that follows a column's numbers in its first rows, in their cell or the next."""
     pairs = [[*row[place : place + 2], "", ""][:2] for row in rows]
     units, width = [unit_after(cell, layout.point) for cell, _ in pairs], 1
@@ -103,7 +107,11 @@ def unit_in_rows(rows: list[list[str]], place: int, layout: Layout) -> RowUnit |
             and layout.is_number(cell)
             and (spell_unit(after) in ACCELERATIONS or ("/" in after and is_unit(after)))
         ]
-        width = 2
+        width, titles = 2, [row[place + 1] for row in header if any(row[place + 1 : place + 2])]
+        if titles and not re.search(rf"(?i){UNIT_KEY}", " ".join(titles[-3:])):
+            units = [
+                unit for unit in units if unit not in ("g", "G")
+            ]  # G is also a flag for "good".
     found = [unit for unit in units if unit]
     is_a_label = len({cell for cell, _ in pairs}) == 1  # such as the point 1H
     if 2 * len(found) <= len(rows) or (is_a_label and spell_unit(found[0]) not in ACCELERATIONS):

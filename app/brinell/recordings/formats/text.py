@@ -44,7 +44,7 @@ def read_text(data: bytes) -> list[Channel]:
     if max(map(len, rows)) > _SAMPLES_IN_A_ROW:
         return _along_rows(data, layout, rows)
     start = first_data_row(rows, layout)
-    return channels_under(rows[:start], read_columns(data, layout, rows[start:], start))
+    return channels_under(rows[:start], read_columns(data, layout, rows, start))
 
 
 def _along_rows(data: bytes, layout: Layout, head: list[list[str]]) -> list[Channel]:

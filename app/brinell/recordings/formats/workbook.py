@@ -52,7 +52,7 @@ def _channels(rows: list[list[Any]]) -> list[Channel]:
         del rows[len(rows) - FOOTER_ROWS + len(without_statistics(labels)) :]
     columns, body = {}, rows[start:]
     probed = head[start : start + PROBED_ROWS]
-    units = [unit_in_rows(probed, place, _LAYOUT) for place in range(len(rows[0]))]
+    units = [unit_in_rows(probed, place, _LAYOUT, head[:start]) for place in range(len(rows[0]))]
     for unit in filter(None, units):
         for row in body:
             cell = " ".join(str(row[place]).strip() for place in unit.places)
