@@ -7,10 +7,10 @@ BENCH := $(BIN)/python -m benchmarks $(if $(WRITE),--write)
 
 .PHONY: run test lint models bench accuracy reproduce resilience lock
 
-run: .venv/installed .venv/kernels
+run: .venv/installed
 	$(BIN)/brinell serve
 
-test: .venv/installed-dev .venv/kernels
+test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev node_modules/installed
@@ -56,11 +56,6 @@ lock:
 node_modules/installed: package.json
 	npm install --silent --no-package-lock --no-audit --no-fund
 	touch $@
-
-# numba notices a change in a kernel's own file, but not in one that it calls into.
-.venv/kernels: $(shell grep -rlE --include="*.py" "^@(kernel|inner|intrinsic)" app) | .venv/installed
-	@find app -name '*.nbc' -delete
-	@touch $@
 
 # mealpy needs an older NumPy than Brinell does.
 $(MEALPY)/installed:

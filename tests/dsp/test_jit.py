@@ -2,6 +2,9 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import brinell
 
 SCRIPT = """
 import numpy as np
@@ -39,3 +42,17 @@ def test_an_edit_is_compiled_though_its_code_could_not_be_saved(tmp_path, small_
         assert run(cache, script) == f"{value}.0\n"
         if value == 1:  # Room for an index, and not for the code.
             (cache / "filler").write_bytes(bytes(shutil.disk_usage(cache).free - 4096))
+
+
+def test_an_edit_of_a_helper_in_another_file_is_compiled(tmp_path):
+    shutil.copytree(Path(brinell.__file__).parent / "dsp", package := tmp_path / "brinell/dsp")
+    for name in ("__init__.py", "errors.py"):
+        shutil.copy(Path(brinell.__file__).with_name(name), package.parent)
+    (script := tmp_path / "script.py").write_text(
+        "from brinell.dsp.jit import kernel\nfrom brinell.dsp.ranks import rank_of\n"
+        "print(kernel(lambda: rank_of((1.0, 2.0), 0))())"
+    )
+    assert run(tmp_path / "cache", script) == "0\n"
+    ranks = package / "ranks.py"
+    ranks.write_text(ranks.read_text().replace("rank = 0", "rank = 7"))
+    assert run(tmp_path / "cache", script) == "7\n"

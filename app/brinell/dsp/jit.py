@@ -7,7 +7,8 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from functools import wraps
+from functools import cache, wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,6 +25,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 WORD = 64
 """Bits in a mask, and bytes in a cache line."""
 _TELL_EVERY_S = 3
+_SOURCES = ("dsp", "mechanics", "recordings", "learning", "analysis", "findings", "detectors")
+"""The folders that have kernels, and those that they may import from."""
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -32,6 +35,14 @@ _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "no_cfunc_wrapper": True,
 }
+
+
+@cache
+def _digest_of_sources() -> int:
+    """A kernel holds the helpers and constants of other files, where numba sees no change."""
+    package = Path(__file__).parent.parent
+    files = sorted(file for folder in _SOURCES for file in (package / folder).rglob("*.py"))
+    return zlib.crc32(b"".join(file.read_bytes() for file in files))
 
 
 class _CacheFiles(IndexDataCacheFile):
@@ -45,7 +56,7 @@ class _CacheFiles(IndexDataCacheFile):
         return self._data_name(zlib.crc32(repr(key[:2]).encode()))
 
     def _stamp_of(self, key: Any) -> str:
-        return repr((self._version, self._source_stamp, key))
+        return repr((self._version, self._source_stamp, _digest_of_sources(), key))
 
     def save(self, key: Any, data: Any) -> None:
         self._save_data(self._name_of(key), (self._stamp_of(key), self._dump(data)))
@@ -88,6 +99,10 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # No folder is writable.
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+def has_cache() -> bool:
+    return isinstance(cast(Any, aligned_zeros)._cache, _Cache)
 
 
 class _Throttled(event.Listener):
