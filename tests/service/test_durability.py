@@ -247,3 +247,13 @@ def test_a_backup_under_load_restores_whole(tmp_path, way, request):
         assert 0 < count == len(new.call("GET", "/v1/points/busy/trend")["measured_at"])
         new.upload_simulated("d", seed=9)
         assert new.call("POST", "/v1/points/alarmed/repair")["state"] == "learning"
+
+
+def test_a_stop_during_the_first_start_leaves_nothing_compiling(tmp_path):
+    own = Service(tmp_path, threads=2)
+    own.env["NUMBA_CACHE_DIR"] = str(tmp_path / "cache")
+    own.process = own.launch("serve")
+    (helper,) = until(own.children)
+    own.stop()
+    assert not helper.is_running()
+    assert not list((tmp_path / "cache").rglob("*pooled_entropies*"))

@@ -10,11 +10,12 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from brinell.analysis.tracking import find_warp
 from brinell.detectors.fingerprint.windows import window_spectra
-from brinell.dsp.jit import on_compiling
+from brinell.dsp.jit import has_cache, on_compiling
 from brinell.mechanics.simulator import Machine, simulate
 from brinell.service.diagnosis.requests import DiagnosisRequest, diagnose_samples
 from brinell.service.models.registry import LABORATORY, Registry, ShippedRegistry
@@ -26,18 +27,32 @@ _UNTRACKED_SAMPLES = 4096
 
 def warm_up(registry: Registry, cores: int = 1) -> None:
     moving = simulate("inner_race", seconds=1, machine=Machine(ramp=0.1))
-    with ExitStack() as helper:
-        if cores > 1:
-            command = [sys.executable, "-P", "-m", __name__]
-            with on_compiling(lambda: helper.enter_context(subprocess.Popen(command)), math.inf):
-                for request in (_REQUEST, _REQUEST.replace(rpm=None)):
-                    diagnose_samples(moving[:_UNTRACKED_SAMPLES], request, registry)
+    if cores > 1 and has_cache():
+        with _helped():
+            for request in (_REQUEST, _REQUEST.replace(rpm=None)):
+                diagnose_samples(moving[:_UNTRACKED_SAMPLES], request, registry)
     request = _REQUEST.replace(model="simulated")
     diagnose_samples(moving, request, registry)
     for precision in ("f4", "f8"):
         diagnose_samples(simulate("inner_race", seconds=0.5).astype(precision), request, registry)
     for name in LABORATORY:
         registry.active(name)
+
+
+@contextmanager
+def _helped() -> Iterator[None]:
+    """Start the second process if anything is compiled, and wait for it unless there is a stop."""
+    helpers: list[subprocess.Popen[bytes]] = []
+    command = [sys.executable, "-P", "-m", __name__]
+    try:
+        with on_compiling(lambda: helpers.append(subprocess.Popen(command)), math.inf):
+            yield
+        for helper in helpers:
+            helper.wait()
+    finally:
+        for helper in helpers:
+            with helper:
+                helper.kill()
 
 
 def _other_half() -> None:
