@@ -76,6 +76,12 @@ def test_a_long_signal_that_blocks_cannot_serve_is_solved_whole(alpha):
     assert error(brinell.mvmd(drift, alpha=alpha).modes, into_signals(wanted[0])[0]) < 1e-2
 
 
+def test_the_modes_of_a_long_signal_survive_a_huge_offset():
+    signal = tones(20_000) + 1e6
+    wanted = solve(cosine_spectrum(signal[None]), 20_000, 6, 7000.0, 1e-7, 500, fineness=64)[0]
+    assert max(map(error, brinell.mvmd(signal, 6, 7000).modes, into_signals(wanted)[0])) < 1e-3
+
+
 def test_real_windows_are_within_the_stated_error_of_the_full_iteration(data):
     windows = [r.capture.samples[:1, :2048] for r in recordings("mfs/all.csv")]
     spectra = cosine_spectrum(np.array(windows))

@@ -18,20 +18,23 @@ from brinell.dsp.sweeps import attempt, node_spacing
 BLOCK = 8192
 _MARGIN = 512
 """A gain has a corner at 0 Hz, so its filter fades slowly. Half of this triples the error."""
+_FAINTEST = 1e-5
+"""Of the energy. A fainter mode would hold too much of what the seams leave of the others."""
 _CORE = BLOCK - 2 * _MARGIN
 
 
 def in_blocks(
     signals: Array, count: int, alpha: float, tolerance: float, sweeps: int
 ) -> tuple[Array, Array] | None:
-    """The modes (K, C, N) and their centres; or None, where a filter is too long for blocks."""
+    """The modes (K, C, N) and their centres; or None, where blocks would be inexact."""
     # Nodes 1 / (2 margin) apart describe just those filters that fit, so their doubt covers both.
     if (fineness := 2 * _MARGIN * node_spacing(alpha)) < 1:
         return None
-    found, centers, _, again = attempt(
+    found, centers, energies, again = attempt(
         *_spectra(signals), BLOCK, count, alpha, tolerance, sweeps, fineness
     )
-    if len(again):
+    of_modes = energies[0].sum(axis=1)
+    if len(again) or not of_modes.min() > _FAINTEST * of_modes.sum():
         return None
     channels, length = signals.shape
     whole, rest = divmod(length, _CORE)
