@@ -42,7 +42,7 @@ class Payload:
         return not self.content_type.lower().startswith((RAW, MULTIPART))
 
     def is_brief(self, size: int) -> bool:
-        """Whether so many bytes hold about two windows at most. A file may expand."""
+        """Whether so many bytes are read in an instant. A file may expand."""
         is_raw = self.content_type.lower().startswith(RAW)
         return size <= (3 * 2**14 if self.is_json else 2**14 if is_raw else -1)
 

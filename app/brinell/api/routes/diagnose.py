@@ -1,6 +1,7 @@
 from functools import partial
 from typing import Annotated, Any
 
+import numpy as np
 import simdjson
 from fastapi import APIRouter, Path, Request, Response
 
@@ -16,8 +17,10 @@ from brinell.recordings.files import read_channels
 from brinell.recordings.payloads import Payload, parse_json, plain_fields, signal_in
 from brinell.schema import Schema
 from brinell.service.diagnosis.requests import DiagnosisRequest, diagnose_samples
+from brinell.service.pool import leave_the_loop
 
 MAX_BATCH = 1000
+_BRIEF_SAMPLES = 4096
 router = APIRouter(prefix="/v1", tags=["Diagnosis"])
 
 
@@ -41,6 +44,8 @@ class ChannelInfo(Schema):
 
 def _diagnose(request: Request, signal: Signal) -> Diagnosis:
     fields = DiagnosisRequest.parse(signal.fields)
+    if np.size(signal.samples) > _BRIEF_SAMPLES or fields.bearing or fields.details:
+        leave_the_loop()
     diagnosis = diagnose_samples(
         signal.samples, fields, runtime_of(request).registry, signal.names, signal.notes
     )
