@@ -1,5 +1,8 @@
+import contextlib
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock, patch
 
 import brinell
 import numpy as np
@@ -10,6 +13,7 @@ from brinell.recordings.payloads import Payload
 from brinell.service.grouping import GroupWriter
 from brinell.service.runtime import Runtime
 from brinell.settings import Settings
+from brinell.store import database
 
 
 class Held:
@@ -126,10 +130,32 @@ def test_a_group_waits_for_an_expected_item_but_not_for_long(monkeypatch):
     writer = GroupWriter("test", lambda items: groups.append(items) or items)
     with writer.expecting():
         assert writer.add("a", 0, "alone").result(20) == "alone"
-        monkeypatch.setattr("brinell.service.grouping._LINGER_S", 20)
+    monkeypatch.setattr("brinell.service.grouping._LINGER_S", 20)
+    with writer.expecting():
         first = writer.add("a", 0, "1")
         with pytest.raises(TimeoutError):
             first.result(0.1)
         writer.add("b", 0, "2")
     first.result(10)
     assert groups == [["alone"], ["1", "2"]]
+
+
+def test_no_group_waits_for_an_item_that_has_taken_long_already(monkeypatch):
+    monkeypatch.setattr("brinell.service.grouping._LINGER_S", 20)
+    writer = GroupWriter("test", numbers)
+    earlier = time.monotonic() - 20
+    with contextlib.ExitStack() as stack:
+        with patch("brinell.service.grouping.time", Mock(monotonic=lambda: earlier)):
+            stack.enter_context(writer.expecting())
+        assert writer.add("a", 0, "1").result(10) == 1
+
+
+def test_a_lock_that_is_never_freed_is_not_waited_for_for_ever(postgres, monkeypatch):
+    patience = [each.replace("'10s'", "'50ms'") for each in database._POSTGRES_PATIENCE]
+    monkeypatch.setattr(database, "_POSTGRES_PATIENCE", patience)
+    runtime = Runtime(Settings.load(database_url=postgres))
+    runtime.points.put("p", PointSettings(sample_rate_hz=12800, rpm=1800), None)
+    with runtime.database.write("point p"), pytest.raises(UnavailableError, match="lock timeout"):
+        runtime.ingest.submit("p", capture(0)).result(10)
+    assert runtime.ingest.submit("p", capture(0)).result().outcome == "stored"
+    runtime.stop()

@@ -1,12 +1,14 @@
 """Group commit: one thread writes all that has arrived, in one transaction."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from brinell.errors import UnavailableError
+from brinell.service.pool import settle
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,12 +26,15 @@ class _Waiting(NamedTuple, Generic[Item, Result]):
 
 
 class GroupWriter(Generic[Item, Result]):
-    """``write`` stores all of its items or none."""
+    """``write`` stores all of its items or none. For one that it puts off, it gives a future."""
 
-    def __init__(self, name: str, write: Callable[[list[Item]], Sequence[Result]]) -> None:
+    def __init__(
+        self, name: str, write: Callable[[list[Item]], Sequence[Result | Future[Result]]]
+    ) -> None:
         self._write = write
         self._waiting: list[_Waiting[Item, Result]] = []
-        self._changed, self._closed, self._expected = threading.Condition(), False, 0
+        self._changed, self._closed = threading.Condition(), False
+        self._expected_since: list[float] = []
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._thread.start()
 
@@ -37,14 +42,18 @@ class GroupWriter(Generic[Item, Result]):
     def expecting(self) -> Iterator[None]:
         """Prepare and add an item within this, and a group waits a moment for it."""
         with self._changed:
-            self._expected += 1
+            self._expected_since.append(started := time.monotonic())
         try:
             yield
         finally:
             with self._changed:
-                self._expected -= 1
-                if not self._expected:
+                self._expected_since.remove(started)
+                if not self._expects_more():
                     self._changed.notify_all()
+
+    def _expects_more(self) -> bool:
+        """What has taken long already is large, and no group waits for it."""
+        return any(time.monotonic() < each + _LINGER_S for each in self._expected_since)
 
     def add(self, subject: str, size: int, item: Item) -> Future[Result]:
         """Items of one subject go into successive groups. This blocks while many bytes wait."""
@@ -69,7 +78,7 @@ class GroupWriter(Generic[Item, Result]):
     def _take(self) -> list[_Waiting[Item, Result]]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed)
-            self._changed.wait_for(lambda: not self._expected, _LINGER_S)
+            self._changed.wait_for(lambda: not self._expects_more(), _LINGER_S)
             firsts: dict[str, _Waiting[Item, Result]] = {}
             self._waiting = [
                 each for each in self._waiting if firsts.setdefault(each.subject, each) is not each
@@ -95,7 +104,7 @@ class GroupWriter(Generic[Item, Result]):
                     self._settle([each])
         else:
             for each, result in zip(group, results, strict=True):
-                each.future.set_result(result)
+                settle(each.future, result)
 
     def close(self) -> None:
         """Write what is waiting."""

@@ -21,7 +21,7 @@ class _WouldWaitError(Exception):
 
 
 def leave_the_loop() -> None:
-    """Call this before a wait. Brief work that reaches it starts again on a thread."""
+    """Call this before a wait or long work. Brief work then starts again on a thread."""
     if _on_the_loop.get():
         raise _WouldWaitError
 
@@ -80,7 +80,12 @@ def _carry_out(step: Callable[[], Result | Future[Result]], outcome: Future[Resu
     except BaseException as error:
         outcome.set_exception(error)
     else:
-        if isinstance(result, Future):
-            result.add_done_callback(lambda done: _carry_out(done.result, outcome))
-        else:
-            outcome.set_result(result)
+        settle(outcome, result)
+
+
+def settle(outcome: Future[Result], result: Result | Future[Result]) -> None:
+    """Give it a result; or another future's result or error, once that has one."""
+    if isinstance(result, Future):
+        result.add_done_callback(lambda done: _carry_out(done.result, outcome))
+    else:
+        outcome.set_result(result)

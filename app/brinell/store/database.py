@@ -23,6 +23,11 @@ _VERSION = sa.Table(
 _LONGEST_WAIT_S = 10
 _LEAST_ROOM_BYTES = 2**18
 _POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
+_POSTGRES_PATIENCE = [
+    f"set_config('lock_timeout', '{_LONGEST_WAIT_S}s', true)",
+    # A replica that freezes within a transaction must not keep its locks.
+    f"set_config('idle_in_transaction_session_timeout', '{3 * _LONGEST_WAIT_S}s', true)",
+]
 
 
 def url_of(settings: Settings) -> sa.URL:
@@ -114,7 +119,8 @@ class Database:
             else:
                 locks = [f"pg_advisory_xact_lock{'' if everything else '_shared'}({lock_id('')})"]
                 locks += [f"pg_advisory_xact_lock({lock_id(each)})" for each in sorted(subjects)]
-                connection.exec_driver_sql(f"SELECT {', '.join(locks)}")
+                limits = [] if everything else _POSTGRES_PATIENCE
+                connection.exec_driver_sql(f"SELECT {', '.join([*limits, *locks])}")
             yield connection
 
     @contextmanager

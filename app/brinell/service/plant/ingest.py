@@ -6,7 +6,7 @@ Every transport calls :meth:`Ingest.submit`.
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
@@ -110,6 +110,7 @@ class _Arrival(NamedTuple):
 class _Entry(NamedTuple):
     """What a capture adds to a point's history, and its receipt. A duplicate has no rows."""
 
+    record: PointRecord
     outcome: Literal["stored", "late", "duplicate"]
     diagnosis: Diagnosis
     trend: dict[str, Any] = {}
@@ -128,6 +129,7 @@ class Ingest:
         self._database, self._registry, self._fleet = database, registry, fleet
         self._retention, self._on_diagnosis = retention, on_diagnosis
         self._writer = GroupWriter("ingest", self._store)
+        self._retries = ThreadPoolExecutor(2, thread_name_prefix="ingest again")
 
     def submit(self, identifier: str, payload: Payload, *, resent: bool = False) -> Future[Receipt]:
         """Diagnose a capture. The receipt comes once it and its effects are durable.
@@ -156,71 +158,87 @@ class Ingest:
         any_time = resent and fields.measured_at is None
         return _Arrival(identifier, payload, resent, settings, seen, any_time)
 
-    def _store(self, arrivals: list[_Arrival]) -> list[Receipt]:
+    def _store(self, arrivals: list[_Arrival]) -> list[Receipt | Future[Receipt]]:
         """One capture each of some points, in one transaction."""
         names, size = [each.point for each in arrivals], sum(each.size for each in arrivals)
         with self._database.write(*map(subject, names), size=size) as connection:
             records = [PointRecord.whole(connection, row) for row in rows_of(connection, names)]
-            entries = [self._enter(*pair) for pair in zip(records, arrivals, strict=True)]
-            if new := [r for r, entry in zip(records, entries, strict=True) if entry.trend]:
-                history.add_trends(connection, [each.trend for each in entries if each.trend])
-                history.add_captures(connection, [each.capture for each in entries if each.trend])
-                for record in new:
+            pairs = list(zip(records, arrivals, strict=True))
+            entries = [_enter(r, arrival) for r, arrival in pairs if r.settings == arrival.settings]
+            if new := [each for each in entries if each.outcome != "duplicate"]:
+                history.add_trends(connection, [each.trend for each in new])
+                history.add_captures(connection, [each.capture for each in new])
+                moved = [each.record for each in new]
+                for record in moved:
                     thin_trend(record, self._retention)
-                thin_waveforms(connection, new, self._retention)
-                save_all(connection, new, self._retention.events)
+                thin_waveforms(connection, moved, self._retention)
+                save_all(connection, moved, self._retention.events)
+        receipts = self._receipts(entries)
+        return [
+            receipts.get(record.id) or self._retries.submit(self._retry, arrival, record.settings)
+            for record, arrival in pairs
+        ]
 
+    def _retry(self, outdated: _Arrival, settings: PointSettings) -> Receipt:
+        """The settings have changed since it was diagnosed. The other points need not wait."""
+        arrival = self._measure(outdated.point, outdated.payload, outdated.resent, settings)
+        seen = replace(arrival.seen, measured_at=outdated.seen.measured_at)
+        return self._writer.add(arrival.point, arrival.size, arrival._replace(seen=seen)).result()
+
+    def _receipts(self, entries: list[_Entry]) -> dict[str, Receipt]:
         tags: dict[str, Tags] = {}
         # On a machine, a point's tags also depend on its neighbours.
-        if on_machines := [record.id for record in records if record.machine]:
+        if on_machines := [each.record.id for each in entries if each.record.machine]:
             with suppress(BrinellError):  # The captures are stored, whatever fails now.
                 tags = self._fleet.points(on_machines)
         for entry in entries:
             self._on_diagnosis(entry.diagnosis)
-        return [
-            Receipt(
-                outcome=entry.outcome,
-                diagnosis=entry.diagnosis,
+        return {
+            record.id: Receipt(
+                outcome=outcome,
+                diagnosis=diagnosis,
                 point=tags.get(record.id) or tags_of(record.point()),
             )
-            for record, entry in zip(records, entries, strict=True)
-        ]
-
-    def _enter(self, record: PointRecord, arrival: _Arrival) -> _Entry:
-        """Move a point on by a capture."""
-        before, settings, seen = record.status, record.settings, arrival.seen
-        at = seen.measured_at
-        if settings != arrival.settings:  # They have changed since the capture was diagnosed.
-            arrival = self._measure(arrival.point, arrival.payload, arrival.resent, settings)
-            seen = replace(arrival.seen, measured_at=at)
-        if _is_stored(record, seen, any_time=arrival.any_time):
-            return _Entry("duplicate", observe(before.replace(digest=""), settings, seen).diagnosis)
-
-        # A change is dated by its capture, unless that would put it before the previous change.
-        is_news = before.measured_at is None or at > (record.point().changed_at or at)
-        outcome = observe(before, settings, seen)
-        diagnosis, values = outcome.diagnosis, values_of(outcome)
-        record.latest = latest = _arrived(record.latest, before, outcome, values)
-        changed_state = record.move_to(
-            outcome.status, now() if outcome.is_late else at, latest.captures
-        )
-        record.date(at if is_news else None)
-
-        key = {"slot": record.slot, "serial": latest.captures, "measured_at": at}
-        trend = values | {"condition": diagnosis.condition, "quality": outcome.quality}
-        tags = json.dumps(trend, separators=(",", ":"))
-        capture = replace(seen.assessment.analysis.capture, rpm=values.get("rpm"))
-        return _Entry(
-            "late" if outcome.is_late else "stored",
-            diagnosis,
-            key | {"digest": seen.digest, "received_at": latest.received_at, "tags": tags},
-            key
-            | capture_columns(capture)
-            | {"changed_state": changed_state, "diagnosis": diagnosis.model_dump_json()},
-        )
+            for record, outcome, diagnosis, *_ in entries
+        }
 
     def close(self) -> None:
         self._writer.close()
+        self._retries.shutdown()
+
+
+def _enter(record: PointRecord, arrival: _Arrival) -> _Entry:
+    """Move a point on by a capture."""
+    before, settings, seen = record.status, record.settings, arrival.seen
+    at = seen.measured_at
+    if _is_stored(record, seen, any_time=arrival.any_time):
+        return _Entry(
+            record, "duplicate", observe(before.replace(digest=""), settings, seen).diagnosis
+        )
+
+    # A change is dated by its capture, unless that would put it before the previous change.
+    is_news = before.measured_at is None or at > (record.point().changed_at or at)
+    outcome = observe(before, settings, seen)
+    diagnosis, values = outcome.diagnosis, values_of(outcome)
+    record.latest = latest = _arrived(record.latest, before, outcome, values)
+    changed_state = record.move_to(
+        outcome.status, now() if outcome.is_late else at, latest.captures
+    )
+    record.date(at if is_news else None)
+
+    key = {"slot": record.slot, "serial": latest.captures, "measured_at": at}
+    trend = values | {"condition": diagnosis.condition, "quality": outcome.quality}
+    tags = json.dumps(trend, separators=(",", ":"))
+    capture = replace(seen.assessment.analysis.capture, rpm=values.get("rpm"))
+    return _Entry(
+        record,
+        "late" if outcome.is_late else "stored",
+        diagnosis,
+        key | {"digest": seen.digest, "received_at": latest.received_at, "tags": tags},
+        key
+        | capture_columns(capture)
+        | {"changed_state": changed_state, "diagnosis": diagnosis.model_dump_json()},
+    )
 
 
 def _is_stored(record: PointRecord, seen: Measurement, *, any_time: bool) -> bool:
