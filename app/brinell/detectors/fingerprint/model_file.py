@@ -11,6 +11,7 @@ from brinell.detectors.fingerprint.model import Classifier, Model, SpeedModel
 from brinell.detectors.fingerprint.plan import MAX_LABELS, MAX_SPEEDS
 from brinell.detectors.fingerprint.recipes import Recipe
 from brinell.detectors.fingerprint.report import SpeedReport
+from brinell.detectors.fingerprint.windows import HIGHEST_RATE_HZ
 from brinell.dsp.arrays import Array
 from brinell.learning.model_file import Tensors, pack, svm_tensors, unpack
 from brinell.recordings.capture import MAX_CHANNELS
@@ -38,7 +39,7 @@ class _Speed(Schema):
 
 class _Fingerprint(Schema):
     kind: Literal["fingerprint"] = "fingerprint"
-    sample_rate_hz: float = Field(ge=WIDEBAND_RATE_HZ, le=51200)
+    sample_rate_hz: float = Field(ge=WIDEBAND_RATE_HZ, le=HIGHEST_RATE_HZ)
     channels: int = Field(ge=1, le=MAX_CHANNELS)
     rig: Text | None = None
     simulated: bool = False

@@ -11,7 +11,13 @@ from brinell.detectors.fingerprint.labels import ALWAYS_HEALTHY, label_key
 from brinell.detectors.fingerprint.model import Model
 from brinell.detectors.fingerprint.recipes import DEFAULT_RECIPE, RECIPES, Recipe
 from brinell.detectors.fingerprint.speeds import SPEED_TOLERANCE, grouped, serving
-from brinell.detectors.fingerprint.windows import MAX_RATE_HZ, WINDOW, lowest_rate_hz, window_count
+from brinell.detectors.fingerprint.windows import (
+    HIGHEST_RATE_HZ,
+    MAX_RATE_HZ,
+    WINDOW,
+    lowest_rate_hz,
+    window_count,
+)
 from brinell.errors import InvalidInputError, quote
 from brinell.learning.tuning import Optimizer
 from brinell.mechanics.bearings import Bearing, bearing_text
@@ -44,7 +50,7 @@ class TrainingOptions(Schema):
     healthy_labels: list[Text] = Field(default=list(ALWAYS_HEALTHY), max_length=MAX_LABELS)
     """`normal` and `healthy` always are. An empty list allows data with no healthy class."""
     sample_rate_hz: float | None = Field(
-        default=None, ge=WIDEBAND_RATE_HZ, le=51200, title="Sample rate (Hz)"
+        default=None, ge=WIDEBAND_RATE_HZ, le=HIGHEST_RATE_HZ, title="Sample rate (Hz)"
     )
     """The model's rate. By default, that of most recordings, and at most 12,800 Hz."""
     bearing: Bearing | None = None

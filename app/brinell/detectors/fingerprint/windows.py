@@ -11,6 +11,8 @@ WINDOW = 2048
 LINES = 1600
 """The cosine lines below rate / 2.56. Above them, resampled and native recordings differ."""
 MAX_RATE_HZ = 12800.0
+HIGHEST_RATE_HZ = 51200
+"""That a training may ask for; by itself it goes up to ``MAX_RATE_HZ``."""
 _RESAMPLER_PASSBAND = 0.91
 
 
