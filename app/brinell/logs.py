@@ -31,6 +31,3 @@ def configure_logs(level: str) -> None:
     handler.setFormatter(_JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("brinell").setLevel(level.upper())
-    # Java's client offers an upgrade with every request, which uvicorn declines with two warnings.
-    noise = ("Unsupported upgrade", "No supported WebSocket")
-    logging.getLogger("uvicorn.error").addFilter(lambda r: not str(r.msg).startswith(noise))

@@ -16,7 +16,6 @@ from brinell.errors import BrinellError
 from brinell.logs import request_id
 from brinell.service.runtime import Runtime
 
-_WHOLE_URL = re.compile(r"(?is)https?://([^/]*)(.*)")
 _SAFE_ID = re.compile(rb"[\w.-]{1,64}")
 _CLIENT_LEFT = 499
 _logger = logging.getLogger("brinell.http")
@@ -34,8 +33,6 @@ class Gateway:
             return
         started, status = time.perf_counter(), None
         headers = dict(scope["headers"])
-        if whole := _WHOLE_URL.fullmatch(scope["path"]):  # as a client sends it to a proxy
-            headers[b"host"], scope["path"] = whole[1].encode(), whole[2] or "/"
         identifier = headers.get(b"x-request-id", b"")
         if not _SAFE_ID.fullmatch(identifier):
             identifier = secrets.token_hex(8).encode()

@@ -1,9 +1,17 @@
-"""HTTP/1.1, through zttp."""
+"""HTTP/1.1 through httptools, for the requests that uvicorn would refuse or lose."""
 
 import asyncio
+import re
 from typing import Any, cast
 
-from uvicorn.protocols.http.zttp_impl import ZttpProtocol
+import httptools
+from starlette.exceptions import HTTPException
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from brinell.api.problems import problem_response
+
+MAX_HEAD_BYTES = 2**16
+_WHOLE_URL = re.compile(rb"(?is)https?://([^/?]*)/?(.*)")
 
 
 class _Joining:
@@ -13,6 +21,8 @@ class _Joining:
         self._transport, self._head = transport, b""
 
     def write(self, data: bytes) -> None:
+        if self._transport.is_closing():
+            return
         if self._head or not data.startswith(b"HTTP/1.1 2"):
             head, self._head = self._head, b""
             self._transport.writelines([head, data])
@@ -21,7 +31,7 @@ class _Joining:
             asyncio.get_running_loop().call_soon(self._flush)  # The body may be slow to come.
 
     def _flush(self) -> None:
-        if self._head and not self._transport.is_closing():
+        if self._head:
             self.write(b"")
 
     def close(self) -> None:
@@ -32,10 +42,65 @@ class _Joining:
         return getattr(self._transport, name)
 
 
-class Protocol(ZttpProtocol):
+class Protocol(HttpToolsProtocol):
+    _held = 0
+    """Bytes read since the parser last handed over a head or some body."""
+
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self.transport = cast(asyncio.Transport, _Joining(transport))
+        super().connection_made(cast(asyncio.Transport, _Joining(transport)))
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        self._held += len(data)
+        try:
+            while data:
+                data = self._parse(data)
+            _check_head(self._held)
+        except HTTPException as refusal:
+            self._refuse(refusal)
+
+    def _parse(self, data: bytes) -> bytes:
+        """Return what is left to parse."""
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as offer:
+            return self._declined() + data[offer.args[0] :]
+        except httptools.HttpParserError as error:
+            if isinstance(error.__context__, HTTPException):
+                raise error.__context__ from None
+            cause = str(error.__context__ or error)[:200]
+            raise HTTPException(400, f"this is no HTTP/1.1 request: {cause}") from None
+        return b""
+
+    def _declined(self) -> bytes:
+        """The head again, for a new parser, without its offer of another protocol.
+
+        Java's client offers HTTP/2 with every request, and httptools then skips the body.
+        """
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        if method == b"CONNECT":
+            raise HTTPException(400, "this service is no proxy")
+        self.parser = httptools.HttpRequestParser(self)
+        self.parser.set_dangerous_leniencies(lenient_data_after_close=True)
+        kept = (b"%s: %s\r\n" % header for header in self.headers if header[0] != b"upgrade")
+        return b"%s %s HTTP/%s\r\n%s\r\n" % (method, self.url, version, b"".join(kept))
+
+    def on_headers_complete(self) -> None:
+        self._held = 0
+        _check_head(len(self.url) + sum(len(name) + len(value) + 4 for name, value in self.headers))
+        if whole := _WHOLE_URL.fullmatch(self.url):  # as a client sends it to a proxy
+            others = [header for header in self.headers if header[0] != b"host"]
+            self.url, self.headers[:] = b"/" + whole[2], [(b"host", whole[1]), *others]
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._held = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
     def eof_received(self) -> bool:  # type: ignore[override]
         """A client that has sent a whole request and shut its side still gets the answer."""
@@ -44,3 +109,19 @@ class Protocol(ZttpProtocol):
             return False
         cycle.keep_alive = False
         return True
+
+    def _refuse(self, refusal: HTTPException) -> None:
+        """A request that came whole before the bad one may have taken effect, and is answered."""
+        if self.eof_received():
+            self.data_received = lambda data: None  # type: ignore[method-assign]
+            return
+        answer = problem_response(refusal)
+        headers = [*answer.raw_headers, (b"connection", b"close")]
+        head = b"".join(b"%s: %s\r\n" % header for header in headers)
+        self.transport.write(b"%s%s\r\n%s" % (STATUS_LINE[answer.status_code], head, answer.body))
+        self.transport.close()
+
+
+def _check_head(size: int) -> None:
+    if size > MAX_HEAD_BYTES:
+        raise HTTPException(431, f"the URL and headers may have {MAX_HEAD_BYTES // 1024} KiB")
