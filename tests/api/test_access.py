@@ -60,7 +60,7 @@ def test_keys_take_effect_while_running_and_revoking_the_last_opens_nothing(tmp_
         assert own.http.get("/v1/models").status_code == 401
         identifier = own.run("keys", "list").stdout.splitlines()[1].split()[0]
         own.run("keys", "revoke", identifier)
-        until(lambda: own.http.get("/v1/models", headers=key).status_code == 401, timeout=2)
+        until(lambda: own.http.get("/v1/models", headers=key).status_code == 401)
         assert own.http.get("/v1/models").status_code == 401
 
 

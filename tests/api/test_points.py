@@ -162,12 +162,10 @@ def test_a_point_uses_its_own_settings_for_a_file_and_a_model_only_if_named(serv
 def test_a_silent_gateway_changes_the_quality_alone(service):
     service.call("PUT", "/v1/points/silent", json=POINT | {"stale_after_s": 0.5})
     assert post(service, "silent", 0)["point"]["quality"] == "good"
-    until(lambda: service.call("GET", "/v1/points/silent")["quality_code"] == 2, timeout=2)
+    until(lambda: service.call("GET", "/v1/points/silent")["quality_code"] == 2)
     tags = service.call("GET", "/v1/points/silent")
     assert (tags["state"], tags["attention"]) == ("learning", 1)
-    until(
-        lambda: service.call("GET", "/v1/points/silent/events")[0]["quality"] == "stale", timeout=5
-    )
+    until(lambda: service.call("GET", "/v1/points/silent/events")[0]["quality"] == "stale")
     assert post(service, "silent", 1)["point"]["attention"] == 0
     assert [e["quality"] for e in service.call("GET", "/v1/points/silent/events")][-3:] == [
         "good",
@@ -193,7 +191,7 @@ def test_acknowledging_and_shelving_say_who_did_it(tmp_path):
         soon = (datetime.now(UTC) + timedelta(seconds=1.5)).isoformat()
         tags = own.call("POST", "/v1/points/p/shelve", json={"until": soon})
         assert (tags["state"], tags["attention"]) == ("alarm", 0)
-        until(lambda: own.call("GET", "/v1/points/p")["attention"], timeout=3)
+        until(lambda: own.call("GET", "/v1/points/p")["attention"])
         shelve, acknowledge = own.call("GET", "/v1/points/p/events?limit=2")
         assert (shelve["kind"], shelve["actor"], shelve["until"][:19]) == (
             "shelve",

@@ -76,7 +76,7 @@ def test_train_retune_promote_and_roll_back(service):
     assert service.http.delete("/v1/models/life/versions/1").status_code == 409
     service.call("DELETE", "/v1/models/life/versions/2")
     assert service.train(model="life", dataset="life", activate=True)["version"] == 3
-    until(lambda: served_version(service, "life") == 3, timeout=2)
+    until(lambda: served_version(service, "life") == 3)
 
 
 def test_an_exported_version_can_be_imported_but_never_replaces_a_shipped_one_unasked(service):

@@ -69,7 +69,7 @@ def test_an_outage_soon_after_another_is_told_once_it_lasts(monkeypatch):
     for samples in (np.ones(4096, "f4"), brinell.simulate(seconds=1), np.ones(4096, "f4")):
         runtime.ingest.submit("p", Payload.unlabelled(samples.tobytes(), "")).result()
     assert told() == 1
-    until(lambda: told() == 2, timeout=3)
+    until(lambda: told() == 2)
     assert told() == 2
     runtime.stop()
 

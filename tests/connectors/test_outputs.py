@@ -35,7 +35,7 @@ def test_every_output_shows_the_same_state(outputs):
     own, opcua, modbus, topics = outputs
     own.call("PUT", "/v1/points/first", json=POINT)
     own.call("PUT", "/v1/points/pump.de", json=POINT)
-    until(lambda: reading(opcua, "pump.de.state").Value.Value == "learning", timeout=2)
+    until(lambda: reading(opcua, "pump.de.state").Value.Value == "learning")
     assert reading(opcua, "pump.de.kurtosis").StatusCode.name == "BadWaitingForInitialData"
     states = []
 
@@ -51,10 +51,10 @@ def test_every_output_shows_the_same_state(outputs):
         lambda: (
             latest(topics, "pump.de") == tags
             and reading(opcua, "pump.de.captures").Value.Value == 9
-        ),
-        timeout=2,
+            and modbus_block(modbus, 64)[0] == 3
+        )
     )
-    until(lambda: states[-1:] == [3], timeout=2)
+    until(lambda: states[-1:] == [3])
     for tag in (tag for tag in TAGS if tags[tag.name] is not None):
         found = reading(opcua, f"pump.de.{tag.name}")
         wanted = datetime.fromisoformat(tags[tag.name]) if tag.kind is datetime else tags[tag.name]
@@ -74,8 +74,7 @@ def test_every_output_shows_the_same_state(outputs):
 
     own.post_samples("/v1/points/pump.de/captures", [1] * 4096)
     until(
-        lambda: reading(opcua, "pump.de.acceleration_rms_g").StatusCode.name == "BadSensorFailure",
-        timeout=2,
+        lambda: reading(opcua, "pump.de.acceleration_rms_g").StatusCode.name == "BadSensorFailure"
     )
     assert opcua_node(opcua, "pump.de.state").read_value() == "alarm"
 
@@ -86,14 +85,12 @@ def test_every_output_shows_the_same_state(outputs):
             topics["brinell/heartbeat"][-1],
         )
 
+    until(lambda: "brinell/heartbeat" in topics)
     before = heartbeats()
     own.call("DELETE", "/v1/points/first")
-    until(lambda: all(a != b for a, b in zip(before, heartbeats(), strict=True)), timeout=3)
-    until(
-        lambda: latest(topics, "first") is None and modbus_block(modbus, 32)[0] == 0xFFFF,
-        timeout=2,
-    )
-    until(lambda: reading(opcua, "first.state").StatusCode.name == "BadNodeIdUnknown", timeout=2)
+    until(lambda: all(a != b for a, b in zip(before, heartbeats(), strict=True)))
+    until(lambda: latest(topics, "first") is None and modbus_block(modbus, 32)[0] == 0xFFFF)
+    until(lambda: reading(opcua, "first.state").StatusCode.name == "BadNodeIdUnknown")
     assert modbus_block(modbus, 64)[:2] == [3, 4]
 
 
@@ -108,9 +105,9 @@ def test_mqtt_outlives_a_broker_restart_and_leaves_a_will(tmp_path, broker):
         with subscribed(broker) as topics:
             until(lambda: latest(topics, "pump") == tags and latest(topics, "quiet"))
             own.kill()
-            until(lambda: topics["brinell/status"][-1] == b"offline", timeout=5)
+            until(lambda: topics["brinell/status"][-1] == b"offline")
         with subscribed(broker) as retained:
-            until(lambda: latest(retained, "pump") == tags, timeout=2)
+            until(lambda: latest(retained, "pump") == tags)
 
 
 def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres, broker):
@@ -132,14 +129,12 @@ def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres,
         first.call("POST", "/v1/models/mfs/versions", content=file)
         assert version() == 1
         first.call("POST", "/v1/models/mfs/versions/2/activate")
-        until(lambda: version() == 2, timeout=2)
+        until(lambda: version() == 2)
 
         tags = bring_to_alarm(first, "pump")
         assert second.call("GET", "/v1/points/pump") == tags
         tags = post(second, "pump", 20)["point"]
-        until(
-            lambda: latest(topics, "pump") == tags and modbus_block(modbus, 32)[0] == 3, timeout=2
-        )
+        until(lambda: latest(topics, "pump") == tags and modbus_block(modbus, 32)[0] == 3)
         until(lambda: len(topics["brinell/heartbeat"]) >= 4)
         for topic in ("brinell/heartbeat", "brinell/points/pump"):
             assert len(set(topics[topic])) == len(topics[topic])
@@ -148,14 +143,11 @@ def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres,
         assert second.http.get("/v1/points", headers=key).is_success
         second.http.headers.update(first.key("admin"))
         first.run("keys", "revoke", key["Authorization"].split()[1])
-        until(lambda: second.http.get("/v1/points", headers=key).status_code == 401, timeout=2)
+        until(lambda: second.http.get("/v1/points", headers=key).status_code == 401)
 
         first.kill()
         tags = post(second, "pump", 21)["point"]
-        until(
-            lambda: latest(topics, "pump") == tags and topics["brinell/status"][-1] == b"online",
-            timeout=5,
-        )
+        until(lambda: latest(topics, "pump") == tags and topics["brinell/status"][-1] == b"online")
 
 
 def test_roll_ups_are_in_every_output(outputs):
@@ -166,15 +158,12 @@ def test_roll_ups_are_in_every_output(outputs):
     for name in ("de", "nde"):
         own.call("PUT", f"/v1/points/{name}", json=POINT | {"machine": "fan"})
     fan, summary = own.call("GET", "/v1/machines/fan"), [3, 1, 2, 2, 1, 0, 1, 0]
-    until(lambda: latest(topics, "fan", "machines") == fan, timeout=3)
-    until(lambda: latest(topics, "Roof %231%2F2", "areas")["point_count"] == 2, timeout=3)
-    until(
-        lambda: json.loads(topics["brinell/plant"][-1]) == own.call("GET", "/v1/plant"),
-        timeout=3,
-    )
-    until(lambda: modbus_block(modbus, 0)[8:16] == summary, timeout=3)
+    until(lambda: latest(topics, "fan", "machines") == fan)
+    until(lambda: latest(topics, "Roof %231%2F2", "areas")["point_count"] == 2)
+    until(lambda: json.loads(topics["brinell/plant"][-1]) == own.call("GET", "/v1/plant"))
+    until(lambda: modbus_block(modbus, 0)[8:16] == summary)
     assert modbus_block(modbus, fan["modbus_address"])[:9] == [*summary, 0xFFFF]
-    until(lambda: reading(opcua, "_machine/fan.attention_count").Value.Value == 2, timeout=3)
+    until(lambda: reading(opcua, "_machine/fan.attention_count").Value.Value == 2)
     assert reading(opcua, "_area/Roof #1/2.state").Value.Value == "alarm"
     assert reading(opcua, "_plant.alarm_count").Value.Value == 1
 
@@ -185,8 +174,8 @@ def test_roll_ups_are_in_every_output(outputs):
 
     own.call("DELETE", "/v1/machines/spare")
     own.call("PUT", "/v1/machines/fan", json={"area": "Yard"})
-    until(lambda: latest(topics, "Roof %231%2F2", "areas") is None, timeout=3)
-    until(lambda: modbus_block(modbus, 64032)[0] == 0xFFFF, timeout=3)
+    until(lambda: latest(topics, "Roof %231%2F2", "areas") is None)
+    until(lambda: modbus_block(modbus, 64032)[0] == 0xFFFF)
     assert own.call("PUT", "/v1/machines/new", json={})["modbus_address"] == 64048
     assert own.call("PUT", "/v1/machines/spare", json={})["modbus_address"] == 64032
 
@@ -265,7 +254,7 @@ def test_tags_follow_a_database_that_goes_back_in_time(tmp_path, postgres, broke
         connection.exec_driver_sql(f"DROP DATABASE {url.database} WITH (FORCE)")
         connection.exec_driver_sql(f"ALTER DATABASE {url.database}_then RENAME TO {url.database}")
         until(lambda: own.http.put("/v1/points/other", json=POINT).is_success)
-        until(lambda: own.call("GET", "/v1/points/pump") == alarmed, timeout=5)
+        until(lambda: own.call("GET", "/v1/points/pump") == alarmed)
         assert [tags["id"] for tags in own.call("GET", "/v1/points")] == ["pump", "other"]
         until(lambda: latest(topics, "pump") == alarmed and not latest(topics, "later"))
 

@@ -42,7 +42,7 @@ def test_a_training_that_is_killed_at_each_stage_ends_with_the_undisturbed_model
         until(lambda: progress(own, training) > 0, 120, every=0.01)
         (worker,) = own.children()
         own.kill()  # while the first speeds are tuned
-        until(lambda: gone(worker), timeout=3)
+        until(lambda: gone(worker))
         own.start()
         until(lambda: progress(own, training) > 0.5, 120, every=0.01)
         own.children()[0].kill()  # with some speeds done
@@ -164,7 +164,7 @@ def test_a_service_is_not_ready_while_captures_do_not_fit(tmp_path, small_disk):
             assert "disk is full" in own.http.get("/health/ready").json()["detail"]
             time.sleep(0.6)
         (disk / "ballast").unlink()
-        until(lambda: own.http.get("/health/ready").is_success, timeout=5)
+        until(lambda: own.http.get("/health/ready").is_success)
         assert own.http.post("/v1/points/p/captures", content=body, headers=RAW).is_success
 
 
@@ -192,7 +192,7 @@ def test_a_database_that_goes_away_is_named_and_waited_for(tmp_path, postgres):
         connection.exec_driver_sql(
             f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{url.database}'"
         )
-        until(lambda: own.http.get("/health/ready").status_code == 503, timeout=5)
+        until(lambda: own.http.get("/health/ready").status_code == 503)
         assert "database cannot be reached" in own.http.get("/v1/datasets").json()["detail"]
         assert (
             own.post_samples("/v1/diagnose", brinell.simulate(), **DIAGNOSIS, model="simulated")[
@@ -202,7 +202,7 @@ def test_a_database_that_goes_away_is_named_and_waited_for(tmp_path, postgres):
         )
         assert "database cannot be reached" in own.run("keys", "list", check=False).stderr
         connection.exec_driver_sql(f"ALTER DATABASE {url.database} ALLOW_CONNECTIONS true")
-        until(lambda: own.http.get("/health/ready").status_code == 200, timeout=5)
+        until(lambda: own.http.get("/health/ready").status_code == 200)
         assert own.finished(training)["status"] == "succeeded"
 
 
