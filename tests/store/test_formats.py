@@ -141,6 +141,17 @@ def test_a_backup_before_an_upgrade_keeps_the_old_format(tmp_path, database_url)
     assert contents(tmp_path / "backup") == wanted
 
 
+def test_a_local_diagnosis_reads_a_released_database_and_leaves_its_format(tmp_path, monkeypatch):
+    """A service of that release may still be running on it."""
+    released_database(tmp_path)
+    monkeypatch.setenv("BRINELL_DATA_DIR", str(tmp_path / "data"))
+    answer = brinell.diagnose(
+        brinell.simulate("outer_race"), sample_rate_hz=12800, rpm=1800, model="pump", bearing="6205"
+    )
+    assert (answer.fingerprint.model, answer.fingerprint.version) == ("pump", 1)
+    assert Database(url_of(Settings.load())).revision() == "0002"
+
+
 def test_a_database_of_format_0004_opens_whole(tmp_path):
     with released_database(tmp_path, revision="0004") as own:
         tags = own.call("GET", "/v1/points/pump")

@@ -30,7 +30,7 @@ def open_source(settings: Settings) -> Database:
         database, alone = Database(database.url), "PRAGMA locking_mode = EXCLUSIVE"
         sa.event.listen(database.engine, "connect", lambda new, _: new.execute(alone), insert=True)
         revision = database.revision()
-    if revision is None or revision > REVISION:
+    if revision is None:
         database.migrate()
     return database
 

@@ -160,20 +160,21 @@ class Database:
             self.lacks_bytes = 0
 
     def revision(self) -> str | None:
+        """The format, or None where there are no tables yet. A newer release's is refused."""
         with self.read() as connection:
             if not sa.inspect(connection).has_table(_VERSION.name):
                 return None
-            return connection.scalar(_VERSION.select())
+            found = connection.scalar(_VERSION.select())
+        if found and found > REVISION:
+            raise InvalidInputError(
+                f"the database has format {quote(found)}, from a newer release; this one "
+                f"reads up to {REVISION}"
+            )
+        return found
 
     def migrate(self, target: str = REVISION) -> None:
-        current = self.revision()
-        if current == target:
+        if self.revision() == target:
             return
-        if current and current > target:
-            raise InvalidInputError(
-                f"the database has format {quote(current)}, from a newer release; this one "
-                f"reads up to {target}"
-            )
         if target == REVISION and self._create():
             return
         from alembic import command, config  # Slow to import, and seldom needed.

@@ -13,12 +13,17 @@ from brinell.settings import Settings
 
 
 def local_registry(settings: Settings) -> Registry:
-    """The user's own models, if there is a database; none is created just to be read."""
+    """The user's own models, if there is a database; none is created or migrated to be read."""
     if settings.database_url is None and not settings.sqlite_path.exists():
         return ShippedRegistry()
-    from brinell.store.database import Database
+    from brinell.store.database import Database, url_of
 
-    return StoredRegistry(Database.open(settings))
+    database = Database(url_of(settings))
+    if database.path is None or database.path.exists():
+        if database.revision():
+            return StoredRegistry(database)
+        database.close()
+    return ShippedRegistry()
 
 
 def diagnose(

@@ -98,5 +98,7 @@ class StoredRegistry:
                     loaded[name] = _shipped(name)
             self._loaded, self._dates = loaded, dates
             if (revision := bearings.revision(connection)) != self._bearings_revision:
-                self._bearings, self._bearings_revision = bearings.load(connection), revision
+                # Revision 0 has no bearings, and in format 0002 not even their table.
+                self._bearings = bearings.load(connection) if revision else {}
+                self._bearings_revision = revision
         return sorted(versions)
