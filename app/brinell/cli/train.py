@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def read_recordings(manifest: Path, *, other_channels: bool) -> "list[Recording]":
-    from brinell.detectors.fingerprint.labels import label_key
+    from brinell.findings.labels import label_key
     from brinell.recordings.capture import waveform_digest
     from brinell.recordings.manifest import read_manifest
     from brinell.recordings.table import at_line

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from brinell.detectors.fingerprint.labels import label_key
 from brinell.detectors.fingerprint.recipes import Recipe
 from brinell.detectors.fingerprint.windows import window_spectra
 from brinell.dsp.arrays import Array
+from brinell.findings.labels import label_key
 from brinell.learning.tuning import FOLDS, Problem, Progress, stretches, thinned
 from brinell.recordings.capture import Recording, waveform_digest
 

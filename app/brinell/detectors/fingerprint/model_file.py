@@ -6,13 +6,13 @@ from pydantic import Field, model_validator
 
 from brinell.analysis.quality import WIDEBAND_RATE_HZ
 from brinell.detectors.fingerprint.familiarity import BANDS, Familiarity
-from brinell.detectors.fingerprint.labels import ALWAYS_HEALTHY, label_key
 from brinell.detectors.fingerprint.model import Classifier, Model, SpeedModel
 from brinell.detectors.fingerprint.plan import MAX_LABELS, MAX_SPEEDS
 from brinell.detectors.fingerprint.recipes import Recipe
 from brinell.detectors.fingerprint.report import SpeedReport
 from brinell.detectors.fingerprint.windows import HIGHEST_RATE_HZ
 from brinell.dsp.arrays import Array
+from brinell.findings.labels import ALWAYS_HEALTHY, label_key
 from brinell.learning.model_file import Tensors, pack, svm_tensors, unpack
 from brinell.recordings.capture import MAX_CHANNELS
 from brinell.schema import Schema, Text

@@ -7,7 +7,6 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator, Field
 
 from brinell.analysis.quality import WIDEBAND_RATE_HZ
-from brinell.detectors.fingerprint.labels import ALWAYS_HEALTHY, label_key
 from brinell.detectors.fingerprint.model import Model
 from brinell.detectors.fingerprint.recipes import DEFAULT_RECIPE, RECIPES, Recipe
 from brinell.detectors.fingerprint.speeds import SPEED_TOLERANCE, grouped, serving
@@ -19,6 +18,7 @@ from brinell.detectors.fingerprint.windows import (
     window_count,
 )
 from brinell.errors import InvalidInputError, quote
+from brinell.findings.labels import ALWAYS_HEALTHY, label_key
 from brinell.learning.tuning import Optimizer
 from brinell.mechanics.bearings import Bearing, bearing_text
 from brinell.recordings.capture import Recording, Rpm

@@ -8,13 +8,13 @@ import numpy as np
 from brinell.detectors.fingerprint.choice import Choice, choose
 from brinell.detectors.fingerprint.examples import Examples
 from brinell.detectors.fingerprint.familiarity import band_levels, fit_familiarity
-from brinell.detectors.fingerprint.labels import label_key
 from brinell.detectors.fingerprint.model import Classifier, Model, NamedVersion, SpeedModel
 from brinell.detectors.fingerprint.plan import Plan
 from brinell.detectors.fingerprint.recipes import AUTO, Recipe
 from brinell.detectors.fingerprint.report import Comparison, Scores, SpeedReport, UnseenBearings
 from brinell.dsp.arrays import Array
 from brinell.errors import ConflictError
+from brinell.findings.labels import label_key
 from brinell.learning.tuning import Progress, Search, Tuning, fit_calibrated, share_of, tune
 from brinell.recordings.capture import Recording
 

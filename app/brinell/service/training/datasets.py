@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from pydantic import Field, PlainSerializer
 
 from brinell.analysis.quality import check_quality
-from brinell.detectors.fingerprint.labels import label_key
 from brinell.errors import ConflictError, InvalidInputError, NotFoundError, quote
+from brinell.findings.labels import label_key
 from brinell.mechanics.bearings import Bearing, bearing_text
 from brinell.recordings.capture import MIN_RPM, Recording, waveform_digest
 from brinell.schema import Schema, Text
