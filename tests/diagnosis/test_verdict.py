@@ -64,3 +64,8 @@ def test_the_verdict(reports, condition, faults, kinds):
 def test_no_assurance_outweighs_a_finding(kinds, fingerprint):
     verdict = decide([*fingerprint, found(*kinds), SEARCHED, UNCHANGED])
     assert verdict.condition == ("fault" if verdict.faults else "abnormal")
+
+
+@pytest.mark.parametrize("label", ["Inner race", "inner - race", "INNER__RACE", "inner\u00a0race"])
+def test_every_spelling_that_a_training_takes_as_one_label_is_one_kind(label):
+    assert kind_for_label(label) == "inner_race"

@@ -1,5 +1,6 @@
 """The one table of the kinds of finding. The verdict, alarms, tags and console all follow it."""
 
+from brinell.findings.labels import label_key
 from brinell.schema import Schema
 
 
@@ -103,7 +104,7 @@ KINDS = {
 
 def kind_for_label(label: str) -> str:
     """A user's "Inner race" is the kind inner_race."""
-    name = label.lower().replace(" ", "_").replace("-", "_")
+    name = label_key(label)
     return name if name in KINDS and KINDS[name].is_fault else KNOWN_CONDITION
 
 
