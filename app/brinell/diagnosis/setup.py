@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from brinell.analysis.shared import Analysis, analyse
 from brinell.analysis.speed import ORDINARY_RPM, Prior, shipped_speed_model
@@ -83,6 +83,15 @@ class Setup(MachineFacts, Acquisition):
     """A designation, a geometry or orders; or a list of them."""
     model: Name | None = None
     """A fingerprint model."""
+
+    @field_validator("rpm")
+    @classmethod
+    def _turns(cls, rpm: float | None) -> float | None:
+        if rpm is not None and rpm < MIN_RPM:
+            raise ValueError(
+                "must be the running speed, and at least 1; a stopped machine cannot be diagnosed"
+            )
+        return rpm
 
     def prior(self, bearings: Sequence[ResolvedBearing]) -> Prior:
         # One bound alone takes its other from ordinary motors, as far as that leaves a range.

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from brinell.diagnosis.results import Condition
 from brinell.diagnosis.setup import Setup
@@ -43,12 +43,6 @@ class PointSettings(Setup):
     """After so long, a person must confirm that the machine stands and the sensor is not dead."""
     baseline_captures: int = Field(default=48, ge=5, le=100_000)
     baseline_hours: float = Field(default=24, ge=0, le=10_000)
-
-    @model_validator(mode="after")
-    def _turns(self) -> Self:
-        if self.rpm is not None and self.rpm < MIN_RPM:
-            raise ValueError("rpm must be the running speed, and at least 1")
-        return self
 
     @property
     def needs(self) -> Needs:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
-from pydantic import field_validator
 
 from brinell.diagnosis.details import details_of
 from brinell.diagnosis.results import Diagnosis
 from brinell.diagnosis.setup import Knowledge, Setup
-from brinell.recordings.capture import MIN_RPM, ChannelNames
+from brinell.recordings.capture import ChannelNames
 from brinell.service.models.registry import LABORATORY, Registry
 
 
@@ -19,13 +18,6 @@ class DiagnosisRequest(Setup):
     """What the answer calls the channels; by default, what the file does."""
     details: bool = False
     """Add the spectra and the modes."""
-
-    @field_validator("rpm")
-    @classmethod
-    def _turns(cls, rpm: float | None) -> float | None:
-        if rpm is not None and rpm < MIN_RPM:
-            raise ValueError("must be at least 1; a stopped machine cannot be diagnosed")
-        return rpm
 
 
 def diagnose_samples(
