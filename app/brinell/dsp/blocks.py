@@ -6,8 +6,6 @@ the signal's inner product with a filtered copy of itself; a block's share of th
 its spectrum with that of its core alone. So no transform of the whole length is needed.
 """
 
-import math
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -21,6 +19,8 @@ _MARGIN = 512
 _FAINTEST = 1e-5
 """Of the energy. A fainter mode would hold too much of what the seams leave of the others."""
 _CORE = BLOCK - 2 * _MARGIN
+_AT_ONCE = 4
+"""Blocks, which fit the cache together with their cores."""
 
 
 def in_blocks(
@@ -30,34 +30,45 @@ def in_blocks(
     # Nodes 1 / (2 margin) apart describe just those filters that fit, so their doubt covers both.
     if (fineness := 2 * _MARGIN * node_spacing(alpha)) < 1:
         return None
-    found, centers, energies, again = attempt(
-        *_spectra(signals), BLOCK, count, alpha, tolerance, sweeps, fineness
+    # Working at unit size keeps the power within float32, whatever the signal's unit.
+    size = max(signals.max(), -signals.min(), np.finfo(signals.dtype).tiny)
+    spectra, power = _spectra(signals, size)
+    gains, centers, energies, again = attempt(
+        np.ones_like(power), power, BLOCK, count, alpha, tolerance, sweeps, fineness
     )
-    of_modes = energies[0].sum(axis=1)
-    if len(again) or not of_modes.min() > _FAINTEST * of_modes.sum():
+    if len(again) or not energies.min() > _FAINTEST * energies.sum():
         return None
-    channels, length = signals.shape
-    whole, rest = divmod(length, _CORE)
-    cores = into_signals(found)[0, :, 1:].reshape(count, channels, -1, BLOCK)[..., _MARGIN:-_MARGIN]
-    modes = np.empty((count, channels, length), signals.dtype)
-    modes[..., : whole * _CORE].reshape(count, channels, whole, _CORE)[:] = cores[:, :, :-1]
-    modes[..., whole * _CORE :] = cores[:, :, -1, :rest]
-    return modes, centers[0]
+    return _filtered(spectra, gains[0] * size, signals.shape[1]), centers[0]
 
 
-def _spectra(signals: Array) -> tuple[Array, Array]:
-    """Of the blocks and of their cores, each of shape (1, 1 + blocks, BLOCK)."""
+def _spectra(signals: Array, size: float) -> tuple[Array, Array]:
+    """Those of the blocks, (C, blocks, BLOCK), and the power of all, (1, 1, BLOCK)."""
     channels, length = signals.shape
     whole, rest = divmod(length, _CORE)
-    both = np.empty((2, 1, 1 + channels * (whole + 1), BLOCK), signals.dtype)
-    blocks, cores = both[:, 0, 1:].reshape(2, channels, whole + 1, BLOCK)
     mirrored = np.pad(signals, ((0, 0), (_MARGIN, _CORE - rest + _MARGIN)), "symmetric")
-    blocks[:] = cores[:] = sliding_window_view(mirrored, BLOCK, axis=1)[:, ::_CORE]
-    cores[..., :_MARGIN] = cores[..., -_MARGIN:] = cores[:, -1, _MARGIN + rest :] = 0
-    both[:, 0, 0] = 0
-    into_spectra(both)
-    # Line 0 counts twice, which is right for the whole signal's alone. The first row holds that.
-    sums = cores[..., 0].sum(axis=1, dtype=float) * math.sqrt(BLOCK)
-    both[:, 0, 0, 0] = math.hypot(*sums) / math.sqrt(length)
-    both[1, ..., 0] /= 2
-    return both[0], both[1]
+    blocks = sliding_window_view(mirrored, BLOCK, axis=1)[:, ::_CORE]
+    spectra = np.empty(blocks.shape, signals.dtype)
+    power, sums = np.zeros(BLOCK), np.zeros(channels)
+    for channel, first in np.ndindex(channels, whole // _AT_ONCE + 1):
+        some = slice(first * _AT_ONCE, (first + 1) * _AT_ONCE)
+        own = np.divide(blocks[channel, some], size, out=spectra[channel, some])
+        cores = own.copy()
+        cores[:, :_MARGIN] = cores[:, -_MARGIN:] = 0
+        if some.stop > whole:
+            cores[-1, _MARGIN + rest :] = 0
+        power += np.einsum("ij,ij->j", into_spectra(own), into_spectra(cores))
+        sums[channel] += cores[:, 0].sum(dtype=float)
+    # Line 0 will count twice, which is right for the whole signal's alone.
+    power[0] = (power[0] + sums @ sums * BLOCK / length) / 2
+    return spectra, power.astype(signals.dtype)[None, None]
+
+
+def _filtered(spectra: Array, gains: Array, length: int) -> Array:
+    channels, blocks, _ = spectra.shape
+    modes = np.empty((len(gains), channels, length), spectra.dtype)
+    for channel, block in np.ndindex(channels, blocks):
+        core = modes[:, channel, block * _CORE : (block + 1) * _CORE]
+        core[:] = into_signals(gains[:, 0] * spectra[channel, block])[:, _MARGIN:][
+            :, : core.shape[1]
+        ]
+    return modes
