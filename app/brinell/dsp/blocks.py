@@ -1,16 +1,16 @@
 """VMD of a long signal, in overlapping blocks that fit the processor's cache.
 
-A mode's gain is smooth, so as a filter it is short, and can be applied block by block. The blocks
-are solved like the channels of MVMD, for one set of centres. Each sum over the whole spectrum is
-the signal's inner product with a filtered copy of itself; a block's share of that is the product of
-its spectrum with that of its core alone. So no transform of the whole length is needed.
+A mode's gain is smooth, so as a filter it is short, and can be applied block by block. Each sum
+over the whole spectrum is the signal's inner product with a filtered copy of itself; a block's
+share of that is the product of its spectrum with that of its core alone. Those products add up to
+one short power spectrum, which gives the gains. So no transform of the whole length is needed.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from brinell.dsp.arrays import Array
-from brinell.dsp.cosine import into_signals, into_spectra
+from brinell.dsp.cosine import Tables, forward_rows, inverse_rows, tables_for
+from brinell.dsp.jit import aligned_zeros, inner, kernel
 from brinell.dsp.sweeps import attempt, node_spacing
 
 BLOCK = 8192
@@ -19,8 +19,6 @@ _MARGIN = 512
 _FAINTEST = 1e-5
 """Of the energy. A fainter mode would hold too much of what the seams leave of the others."""
 _CORE = BLOCK - 2 * _MARGIN
-_AT_ONCE = 4
-"""Blocks, which fit the cache together with their cores."""
 
 
 def in_blocks(
@@ -32,43 +30,59 @@ def in_blocks(
         return None
     # Working at unit size keeps the power within float32, whatever the signal's unit.
     size = max(signals.max(), -signals.min(), np.finfo(signals.dtype).tiny)
-    spectra, power = _spectra(signals, size)
+    channels, length = signals.shape
+    mirrored = np.pad(signals, ((0, 0), (_MARGIN, -length % _CORE + _MARGIN)), "symmetric")
+    tables = tables_for(BLOCK, signals.dtype)
+    spectra = np.empty((channels, -(-length // _CORE), BLOCK), signals.dtype)
+    power = _transform(mirrored, length, size, tables, spectra).astype(signals.dtype)[None, None]
     gains, centers, energies, again = attempt(
         np.ones_like(power), power, BLOCK, count, alpha, tolerance, sweeps, fineness
     )
     if len(again) or not energies.min() > _FAINTEST * energies.sum():
         return None
-    return _filtered(spectra, gains[0] * size, signals.shape[1]), centers[0]
+    modes = np.empty((count, channels, length), signals.dtype)
+    _filter(spectra, gains[0, :, 0] * size, tables, modes)
+    return modes, centers[0]
 
 
-def _spectra(signals: Array, size: float) -> tuple[Array, Array]:
-    """Those of the blocks, (C, blocks, BLOCK), and the power of all, (1, 1, BLOCK)."""
-    channels, length = signals.shape
-    whole, rest = divmod(length, _CORE)
-    mirrored = np.pad(signals, ((0, 0), (_MARGIN, _CORE - rest + _MARGIN)), "symmetric")
-    blocks = sliding_window_view(mirrored, BLOCK, axis=1)[:, ::_CORE]
-    spectra = np.empty(blocks.shape, signals.dtype)
-    power, sums = np.zeros(BLOCK), np.zeros(channels)
-    for channel, first in np.ndindex(channels, whole // _AT_ONCE + 1):
-        some = slice(first * _AT_ONCE, (first + 1) * _AT_ONCE)
-        own = np.divide(blocks[channel, some], size, out=spectra[channel, some])
-        cores = own.copy()
-        cores[:, :_MARGIN] = cores[:, -_MARGIN:] = 0
-        if some.stop > whole:
-            cores[-1, _MARGIN + rest :] = 0
-        power += np.einsum("ij,ij->j", into_spectra(own), into_spectra(cores))
-        sums[channel] += cores[:, 0].sum(dtype=float)
-    # Line 0 will count twice, which is right for the whole signal's alone.
-    power[0] = (power[0] + sums @ sums * BLOCK / length) / 2
-    return spectra, power.astype(signals.dtype)[None, None]
+@kernel
+def _transform(mirrored: Array, length: int, size: float, tables: Tables, spectra: Array) -> Array:
+    """Write the blocks' spectra, and return the power of the whole in each of their lines."""
+    both = aligned_zeros(2 * BLOCK, spectra.dtype).reshape(2, BLOCK)
+    own, core, power = both[0], both[1], np.zeros(BLOCK)
+    for channel in range(len(spectra)):
+        offset = 0.0
+        for block in range(spectra.shape[1]):
+            samples, spectrum = mirrored[channel, block * _CORE :], spectra[channel, block]
+            end = _MARGIN + min(_CORE, length - block * _CORE)
+            for i in range(BLOCK):
+                own[i] = samples[i] / size
+                core[i] = own[i] if _MARGIN <= i < end else own.dtype.type(0)
+            forward_rows(both, tables)
+            for i in range(BLOCK):
+                spectrum[i] = own[i]
+                power[i] += own[i] * core[i]
+            offset += core[0]
+        power[0] += offset * offset * BLOCK / length
+    power[0] /= 2  # Line 0 will count twice, which is right for the whole signal's alone.
+    return power
 
 
-def _filtered(spectra: Array, gains: Array, length: int) -> Array:
-    channels, blocks, _ = spectra.shape
-    modes = np.empty((len(gains), channels, length), spectra.dtype)
-    for channel, block in np.ndindex(channels, blocks):
-        core = modes[:, channel, block * _CORE : (block + 1) * _CORE]
-        core[:] = into_signals(gains[:, 0] * spectra[channel, block])[:, _MARGIN:][
-            :, : core.shape[1]
-        ]
-    return modes
+@kernel
+def _filter(spectra: Array, gains: Array, tables: Tables, modes: Array) -> None:
+    rows = aligned_zeros(gains.size, gains.dtype).reshape(gains.shape)
+    for channel in range(len(spectra)):
+        for block in range(spectra.shape[1]):
+            for k in range(len(gains)):
+                _multiply(spectra[channel, block], gains[k], rows[k])
+            inverse_rows(rows, tables)
+            for k in range(len(gains)):
+                core, filtered = modes[k, channel, block * _CORE :], rows[k, _MARGIN:]
+                for i in range(min(_CORE, len(core))):
+                    core[i] = filtered[i]
+
+
+@inner
+def _multiply(spectrum: Array, gain: Array, product: Array) -> None:
+    for i in range(BLOCK):
+        product[i] = spectrum[i] * gain[i]

@@ -7,7 +7,7 @@ matrix, twice, so that every butterfly works on whole vectors. Complex rows are 
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, cast
 
 import numpy as np
 import scipy.fft
@@ -18,15 +18,11 @@ from brinell.dsp.lanes import every, interleaved, load, store
 
 _LANES = 16
 _LENGTHS = {2**power for power in range(9, 15)}
+Tables = tuple[Array, Array, Array, Array]
+"""The roots of unity for a column, the twiddles, ``own`` and ``mirror``.
 
-
-class _Tables(NamedTuple):
-    columns: int
-    roots: Array
-    twiddles: Array
-    own: Array
-    mirror: Array
-    """Line k comes from ``own[k] Z[k] + mirror[k] conj(Z[M - k])``, where Z is the FFT."""
+Line k comes from ``own[k] Z[k] + mirror[k] conj(Z[M - k])``, where Z is the FFT.
+"""
 
 
 def cosine_spectrum(signals: Array) -> Array:
@@ -38,7 +34,9 @@ def into_spectra(signals: Array) -> Array:
     """The same for a contiguous array, which is overwritten."""
     if signals.shape[-1] not in _LENGTHS:
         return scipy.fft.dct(signals, norm="ortho", overwrite_x=True)
-    _forward(signals.reshape(-1, signals.shape[-1]), *_tables(signals.shape[-1], signals.dtype))
+    forward_rows(
+        signals.reshape(-1, signals.shape[-1]), tables_for(signals.shape[-1], signals.dtype)
+    )
     return signals
 
 
@@ -46,12 +44,14 @@ def into_signals(spectra: Array) -> Array:
     """Invert the last axis of a contiguous array, which is overwritten."""
     if spectra.shape[-1] not in _LENGTHS:
         return scipy.fft.idct(spectra, norm="ortho", overwrite_x=True)
-    _inverse(spectra.reshape(-1, spectra.shape[-1]), *_tables(spectra.shape[-1], spectra.dtype))
+    inverse_rows(
+        spectra.reshape(-1, spectra.shape[-1]), tables_for(spectra.shape[-1], spectra.dtype)
+    )
     return spectra
 
 
 @lru_cache(maxsize=16)
-def _tables(length: int, dtype: np.dtype) -> _Tables:
+def tables_for(length: int, dtype: np.dtype) -> Tables:
     half = length // 2
     columns = 1 << half.bit_length() // 2
     lines = np.arange(half + 1)
@@ -63,33 +63,29 @@ def _tables(length: int, dtype: np.dtype) -> _Tables:
         shift * (1 + odd),
         shift * (1 - odd),
     )
-    return _Tables(columns, *(np.array([each.real, each.imag], dtype) for each in tables))
+    return cast(Tables, tuple(np.array([each.real, each.imag], dtype) for each in tables))
 
 
 @kernel
-def _forward(
-    rows: Array, columns: int, roots: Array, twiddles: Array, own: Array, mirror: Array
-) -> None:
-    half = rows.shape[1] // 2
+def forward_rows(rows: Array, tables: Tables) -> None:
+    (roots, twiddles, own, mirror), half = tables, rows.shape[1] // 2
     work = aligned_zeros(4 * (half + _LANES), rows.dtype).reshape(4, -1)
     for index in range(len(rows)):
         row = rows[index]
         _fold(row, work[0], work[1])
-        done = _fft(work, columns, roots, twiddles)
+        done = _fft(work, roots, twiddles)
         _to_lines(work[done], work[done + 1], own, mirror, row)
 
 
 @kernel
-def _inverse(
-    rows: Array, columns: int, roots: Array, twiddles: Array, own: Array, mirror: Array
-) -> None:
+def inverse_rows(rows: Array, tables: Tables) -> None:
     """Each step's transpose, in the opposite order; for the FFT, that swaps the two parts."""
-    half = rows.shape[1] // 2
+    (roots, twiddles, own, mirror), half = tables, rows.shape[1] // 2
     work = aligned_zeros(4 * (half + _LANES), rows.dtype).reshape(4, -1)
     for index in range(len(rows)):
         row = rows[index]
         _from_lines(row, own, mirror, work[1], work[0])
-        done = _fft(work, columns, roots, twiddles)
+        done = _fft(work, roots, twiddles)
         _unfold(work[done + 1], work[done], row)
 
 
@@ -113,7 +109,7 @@ def _unfold(real: Array, imaginary: Array, row: Array) -> None:
 
 
 @inner
-def _downwards(values: Array, first: int):  # type: ignore[no-untyped-def]
+def _downwards(values: Array, first: int) -> Any:
     return every(load(values, first - _LANES + 1, _LANES), -1, -1)
 
 
@@ -150,38 +146,65 @@ def _from_lines(row: Array, own: Array, mirror: Array, real: Array, imaginary: A
 
 
 @inner
-def _fft(work: Array, columns: int, roots: Array, twiddles: Array) -> int:
+def _fft(work: Array, roots: Array, twiddles: Array) -> int:
     """Transform rows 0 and 1, with 2 and 3 to spare; return the row at which the result begins."""
-    size = twiddles.shape[1]
+    size, columns = twiddles.shape[1], roots.shape[1]
     at = _down_columns(work, 0, size, columns, roots)
-    re, im = work[at], work[at + 1]
     for i in range(0, size, _LANES):
-        a, b = load(re, i, _LANES), load(im, i, _LANES)
-        cos, sin = load(twiddles[0], i, _LANES), load(twiddles[1], i, _LANES)
-        store(re, i, a * cos - b * sin)
-        store(im, i, a * sin + b * cos)
+        (a, b), (cos, sin) = _get(work, at, i), _get(twiddles, 0, i)
+        _put_turned(work, at, i, a, b, cos, sin)
     at = _transpose(work, at, size, size // columns)
     return _down_columns(work, at, size, size // columns, roots)
 
 
 @inner
 def _down_columns(work: Array, at: int, size: int, run: int, roots: Array) -> int:
-    """Stockham's FFT of every column of a matrix whose rows have ``run`` numbers."""
-    while run < size:
-        re, im, to_re, to_im = work[at], work[at + 1], work[2 - at], work[3 - at]
-        pairs = size // (2 * run)
-        step = roots.shape[1] // (2 * pairs)
-        for pair in range(pairs):
-            cos, sin = roots[0, pair * step], roots[1, pair * step]
-            for i in range(pair * run, (pair + 1) * run, _LANES):
-                a, c = load(re, i, _LANES), load(re, i + size // 2, _LANES)
-                b, d = load(im, i, _LANES), load(im, i + size // 2, _LANES)
-                store(to_re, i + pair * run, a + c)
-                store(to_im, i + pair * run, b + d)
-                store(to_re, i + (pair + 1) * run, (a - c) * cos - (b - d) * sin)
-                store(to_im, i + (pair + 1) * run, (a - c) * sin + (b - d) * cos)
-        at, run = 2 - at, 2 * run
+    """Stockham's FFT, of radix 4, of every column of a matrix whose rows have ``run`` numbers."""
+    quarter = size // 4
+    while run <= quarter:
+        step = roots.shape[1] * run // size
+        for group in range(quarter // run):
+            cos1, sin1 = roots[0, group * step], roots[1, group * step]
+            cos2, sin2 = roots[0, 2 * group * step], roots[1, 2 * group * step]
+            cos3, sin3 = roots[0, 3 * group * step], roots[1, 3 * group * step]
+            for i in range(group * run, (group + 1) * run, _LANES):
+                a, b, c, d = _butterfly(work, at, i, size)
+                e, f, g, h = _butterfly(work, at, i + quarter, size)
+                to = i + 3 * group * run
+                _put(work, 2 - at, to, a + e, b + f)
+                _put_turned(work, 2 - at, to + run, c + h, d - g, cos1, sin1)
+                _put_turned(work, 2 - at, to + 2 * run, a - e, b - f, cos2, sin2)
+                _put_turned(work, 2 - at, to + 3 * run, c - h, d + g, cos3, sin3)
+        at, run = 2 - at, 4 * run
+    if run < size:
+        for i in range(0, run, _LANES):
+            a, b, c, d = _butterfly(work, at, i, size)
+            _put(work, at, i, a, b)
+            _put(work, at, i + run, c, d)
     return at
+
+
+@inner
+def _butterfly(work: Array, at: int, i: int, size: int) -> Any:
+    """The sum and the difference of two vectors that are half the size apart."""
+    (a, b), (c, d) = _get(work, at, i), _get(work, at, i + size // 2)
+    return a + c, b + d, a - c, b - d
+
+
+@inner
+def _get(work: Array, at: int, i: int) -> Any:
+    return load(work[at], i, _LANES), load(work[at + 1], i, _LANES)
+
+
+@inner
+def _put(work: Array, at: int, i: int, real: Any, imaginary: Any) -> None:
+    store(work[at], i, real)
+    store(work[at + 1], i, imaginary)
+
+
+@inner
+def _put_turned(work: Array, at: int, i: int, a: Any, b: Any, cos: Any, sin: Any) -> None:
+    _put(work, at, i, a * cos - b * sin, a * sin + b * cos)
 
 
 @inner
