@@ -4,7 +4,15 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.figures import publish
-from benchmarks.resilience import full_backup, full_training, kills, limits, mqtt, overload
+from benchmarks.resilience import (
+    full_backup,
+    full_postgres,
+    full_training,
+    kills,
+    limits,
+    mqtt,
+    overload,
+)
 
 
 def main():
@@ -22,5 +30,6 @@ def main():
         # These are timed, and run alone.
         rows = [killed.result(), kills.restart_row(f"{folder}/restarts")]
         publish("resilience", "faults", kills.HEADINGS, rows)
+        measure("full-postgres", full_postgres)
         measure("past-limits", limits)
         measure("overload", overload)
