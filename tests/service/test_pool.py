@@ -1,6 +1,8 @@
 import asyncio
 import threading
+from contextlib import closing
 
+import numba
 from brinell.service.pool import Pool, leave_the_loop
 
 
@@ -10,7 +12,8 @@ def where(*works):
     async def together():
         return await asyncio.gather(*(pool.run(work, brief=True) for work in works))
 
-    return [thread is threading.current_thread() for thread in asyncio.run(together())]
+    with closing(pool):
+        return [thread is threading.current_thread() for thread in asyncio.run(together())]
 
 
 def test_brief_work_runs_on_the_loop_and_a_burst_of_it_does_not():
@@ -23,3 +26,13 @@ def test_brief_work_that_must_wait_goes_to_a_thread():
         return threading.current_thread()
 
     assert where(waiting, threading.current_thread) == [False, True]
+
+
+def test_brief_work_compiles_on_a_thread_and_then_runs_on_the_loop():
+    doubled = numba.njit(lambda x: 2 * x)
+
+    def work():
+        assert doubled(2) == 4
+        return threading.current_thread()
+
+    assert (where(work), where(work)) == ([False], [True])

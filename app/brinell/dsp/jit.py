@@ -126,6 +126,14 @@ def on_compiling(call: Callable[[], object], every_s: float) -> AbstractContextM
     return listening
 
 
+def before_the_compiler(call: Callable[[], object]) -> AbstractContextManager[object]:
+    """Within it, call before a thread loads or compiles a kernel, or waits for one that does."""
+    listening: AbstractContextManager[object] = event.install_listener(
+        "numba:compiler_lock", _Throttled(call, -math.inf)
+    )
+    return listening
+
+
 def telling_of_compiling(tell: Callable[[str], object]) -> AbstractContextManager[object]:
     started = time.monotonic()
     return on_compiling(

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from contextvars import ContextVar
 from typing import TypeVar, cast
 
+from brinell.dsp.jit import before_the_compiler
 from brinell.errors import UnavailableError
 
 Result = TypeVar("Result")
@@ -34,6 +35,8 @@ class Pool:
         self._capacity = threads + queue_size
         self._brief_this_turn = 0
         self.pending = 0
+        self._open = ExitStack()
+        self._open.enter_context(before_the_compiler(leave_the_loop))
 
     def check_room(self) -> None:
         if self.pending >= self._capacity:
@@ -72,6 +75,7 @@ class Pool:
 
     def close(self) -> None:
         self._executor.shutdown()
+        self._open.close()
 
 
 def _carry_out(step: Callable[[], Result | Future[Result]], outcome: Future[Result]) -> None:
