@@ -6,13 +6,10 @@ import scipy.stats
 from brinell.analysis.quality import check_quality
 
 from modelling.corpus import LABORATORIES, cut, recordings
+from tests.signals import diagnose
 
 SIGNAL = brinell.simulate("outer_race").astype(float)
 TIME = np.arange(len(SIGNAL)) / 12800
-
-
-def diagnose(samples, **fields):
-    return brinell.diagnose(samples, **({"sample_rate_hz": 12800, "rpm": 1800} | fields))
 
 
 @pytest.mark.parametrize("length", [2048, 25600])

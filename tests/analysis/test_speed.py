@@ -1,13 +1,14 @@
+from functools import partial
+
 import brinell
 import numpy as np
 import pytest
 from brinell.mechanics.simulator import Machine
 
 from modelling.corpus import records
+from tests.signals import diagnose
 
-
-def ask(samples, **fields):
-    return brinell.diagnose(samples, **({"sample_rate_hz": 12800} | fields))
+ask = partial(diagnose, rpm=None)
 
 
 @pytest.mark.parametrize("condition", ["normal", "outer_race", "inner_race"])

@@ -7,8 +7,8 @@ import brinell
 import numpy as np
 import pytest
 
-from tests.detectors.test_rotor import shaking
 from tests.harness import RAW, Service, until
+from tests.signals import shaking
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 POINT = {

@@ -1,28 +1,13 @@
-import brinell
-import numpy as np
 import pytest
 import soxr
-from brinell.mechanics.simulator import Machine
 
 from modelling.corpus import records
-
-QUIET = Machine(shaft_g=0.001, noise_g=0.02)
-
-
-def shaking(mm_s, hz, *, rpm=1800, seconds=2, condition="normal"):
-    tone_g = mm_s * np.sqrt(2) * 2 * np.pi * hz / 9806.65
-    time = np.arange(round(12800 * seconds)) / 12800
-    noise = brinell.simulate(condition, rpm=rpm, seconds=seconds, machine=QUIET)
-    return noise + tone_g * np.sin(2 * np.pi * hz * time)
-
-
-def ask(samples, **fields):
-    return brinell.diagnose(samples, **({"sample_rate_hz": 12800, "rpm": 1800} | fields))
+from tests.signals import diagnose, shaking
 
 
 @pytest.mark.parametrize(("rpm", "seconds"), [(200, 2), (200, 8), (590, 1), (600, 2), (2970, 0.16)])
 def test_imbalance_is_measured_and_named_at_any_speed(rpm, seconds):
-    result = ask(shaking(20, rpm / 60, rpm=rpm, seconds=seconds), rpm=rpm)
+    result = diagnose(shaking(20, rpm / 60, rpm=rpm, seconds=seconds), rpm=rpm)
     assert result.faults == ["imbalance"]
     assert result.rotor.channels[0].velocity_1x_mm_s == pytest.approx(20, rel=0.04)
     assert result.indicators.velocity_rms_mm_s == pytest.approx(20, rel=0.04)
@@ -41,7 +26,7 @@ def test_imbalance_is_measured_and_named_at_any_speed(rpm, seconds):
     ],
 )
 def test_high_velocity_elsewhere_is_described_and_not_named(hz, cause):
-    result = ask(shaking(12, hz), bearing="ER-12K")
+    result = diagnose(shaking(12, hz), bearing="ER-12K")
     assert (result.condition, result.faults) == ("abnormal", [])
     (finding,) = result.findings
     assert (finding.kind, finding.frequency_hz) == ("high_velocity", pytest.approx(hz, abs=0.1))
@@ -53,23 +38,28 @@ def test_high_velocity_elsewhere_is_described_and_not_named(hz, cause):
     [({}, [], None), ({"power_kw": 400}, [], "A"), ({"power_kw": 7.5}, ["imbalance"], "C")],
 )
 def test_the_limit_is_the_most_lenient_that_fits_the_machine(machine, faults, zone):
-    result = ask(shaking(3, 30), bearing="ER-12K", **machine)
+    result = diagnose(shaking(3, 30), bearing="ER-12K", **machine)
     assert (result.faults, result.rotor.zone) == (faults, zone)
 
 
 @pytest.mark.parametrize(("hz", "rpm"), [(3.33, None), (7, None), (1.5, 90)])
 def test_a_slow_machine_that_shakes_is_not_clean(hz, rpm):
-    assert ask(shaking(25, hz, rpm=60 * hz, seconds=20), rpm=rpm).condition in ("abnormal", "fault")
+    assert diagnose(shaking(25, hz, rpm=60 * hz, seconds=20), rpm=rpm).condition in (
+        "abnormal",
+        "fault",
+    )
 
 
 def test_each_channel_has_its_own_1x_and_2x():
-    channels = ask([shaking(2, 30), shaking(5, 60)], channel_names=["h", "v"]).rotor.channels
+    channels = diagnose([shaking(2, 30), shaking(5, 60)], channel_names=["h", "v"]).rotor.channels
     found = [(c.name, round(c.velocity_1x_mm_s), round(c.velocity_2x_mm_s)) for c in channels]
     assert found == [("h", 2, 0), ("v", 0, 5)]
 
 
 def test_huge_imbalance_leaves_the_bearing_audible():
-    result = ask(shaking(400, 50, rpm=3000, condition="outer_race"), rpm=3000, bearing="ER-12K")
+    result = diagnose(
+        shaking(400, 50, rpm=3000, condition="outer_race"), rpm=3000, bearing="ER-12K"
+    )
     assert (result.quality.flags, sorted(result.faults)) == ([], ["imbalance", "outer_race"])
 
 
@@ -77,14 +67,14 @@ def test_huge_imbalance_leaves_the_bearing_audible():
 def test_a_low_rate_gives_the_rotor_and_says_that_the_bearing_was_not_judged(rate):
     for mm_s, condition in ((20, "fault"), (1, "undetermined")):
         samples = soxr.resample(shaking(mm_s, 30), 12800, rate)
-        result = ask(samples, sample_rate_hz=rate, bearing="ER-12K")
+        result = diagnose(samples, sample_rate_hz=rate, bearing="ER-12K")
         assert result.condition == condition
         assert result.indicators.velocity_rms_mm_s == pytest.approx(mm_s, rel=0.1)
         assert "bearing was not judged" in result.summary
 
 
 def test_an_unknown_unit_is_said_to_leave_the_rotor_unjudged():
-    result = ask(shaking(20, 30), unit="unknown", bearing="ER-12K")
+    result = diagnose(shaking(20, 30), unit="unknown", bearing="ER-12K")
     assert (result.rotor, result.faults) == (None, [])
     assert "not judged: the unit is unknown" in result.summary
 
@@ -92,5 +82,5 @@ def test_an_unknown_unit_is_said_to_leave_the_rotor_unjudged():
 def test_a_healthy_fingerprint_does_not_hide_real_imbalance(data):
     name = "3000_GoB_GS_VHIL_WA_00lb.npz"
     (capture,) = (r.recording.capture for r in records("mfs/all.csv") if r.notes["file"] == name)
-    result = ask(capture.samples, sample_rate_hz=20000, rpm=3000)
+    result = diagnose(capture.samples, sample_rate_hz=20000, rpm=3000)
     assert (result.fingerprint.label, result.faults) == ("normal", ["imbalance"])

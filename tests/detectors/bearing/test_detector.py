@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import brinell
 import numpy as np
@@ -7,12 +8,9 @@ from brinell.mechanics.bearings import PARTS
 from brinell.mechanics.simulator import Machine
 
 from modelling.corpus import records
+from tests.signals import diagnose
 
-
-def ask(samples, **fields):
-    return brinell.diagnose(
-        samples, **({"sample_rate_hz": 12800, "rpm": 1800, "bearing": "6205"} | fields)
-    )
+ask = partial(diagnose, bearing="6205")
 
 
 @pytest.mark.parametrize("condition", ["normal", *PARTS])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import brinell
 import numpy as np
@@ -11,11 +12,9 @@ from brinell.mechanics.simulator import CONDITIONS, Machine
 from brinell.service.models.registry import ShippedRegistry
 
 from modelling.corpus import recordings
+from tests.signals import diagnose
 
-
-def simulated(samples, **fields):
-    defaults = {"sample_rate_hz": 12800, "rpm": 1800, "model": "simulated"}
-    return brinell.diagnose(samples, **(defaults | fields))
+simulated = partial(diagnose, model="simulated")
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)
