@@ -6,8 +6,8 @@ from brinell.diagnosis.details import MAX_VALUES, curve
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.api.test_points import POINT
 from tests.harness import RAW
+from tests.points import POINT
 
 TONE = (0.5 * np.sin(2 * np.pi * 20 * np.arange(64000) / 12800)).astype("<f4")
 TONE += np.random.default_rng(0).normal(0, 0.01, len(TONE)).astype("<f4")

@@ -1,9 +1,7 @@
-from datetime import timedelta
-
 import numpy as np
 
-from tests.api.test_points import POINT, START, bring_to_alarm, post
 from tests.harness import Service
+from tests.points import POINT, bring_to_alarm, post, post_at
 
 
 def test_points_inherit_and_states_roll_up(tmp_path, database_url):
@@ -53,9 +51,7 @@ def test_a_sensor_that_hears_nothing_while_its_machine_runs_is_at_fault(service)
 
     def hiss(name, hour):
         samples = np.random.default_rng(hour).normal(0, 0.001, 12800)
-        at = (START + timedelta(hours=hour)).isoformat()
-        receipt = service.post_samples(f"/v1/points/{name}/captures", samples, measured_at=at)
-        return receipt["point"]["quality"]
+        return post_at(service, name, hour, samples)["point"]["quality"]
 
     assert {hiss(name, hour) for hour in range(5) for name in ("mill.de", "mill.nde")} == {
         "stopped"
@@ -101,8 +97,7 @@ def test_the_strongest_point_of_a_shared_line_is_its_source(service, data):
         service.call("PUT", f"/v1/points/ims{number}", json=settings)
         signals = np.load(data / f"ims/bearing_{number}.npz")["captures"]
         for hour, signal in enumerate([*signals[:8], *signals[-12:-2]]):
-            at = (START + timedelta(hours=hour)).isoformat()
-            service.post_samples(f"/v1/points/ims{number}/captures", signal, measured_at=at)
+            post_at(service, f"ims{number}", hour, signal)
     points = service.call("GET", "/v1/points?machine=ims")
     assert {point["source"] for point in points} == {"ims1"}
     assert sorted("stronger at ims1" in point["reason"] for point in points) == [False, True, True]

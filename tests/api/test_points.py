@@ -4,35 +4,11 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import brinell
-import numpy as np
 import pytest
 
 from tests.harness import RAW, Service, until
+from tests.points import POINT, SILENCE, START, bring_to_alarm, post, post_at
 from tests.signals import shaking
-
-START = datetime(2024, 1, 1, tzinfo=UTC)
-POINT = {
-    "sample_rate_hz": 12800,
-    "rpm": 1800,
-    "unit": "g",
-    "bearing": "ER-12K",
-    "baseline_captures": 5,
-    "baseline_hours": 1,
-}
-SILENCE = np.random.default_rng(0).normal(0, 0.02, 12800)
-
-
-def post(service, point, hour, condition="normal", severity=2, **fields):
-    samples = brinell.simulate(condition, seconds=1, severity=severity, seed=abs(hour))
-    at = (START + timedelta(hours=hour)).isoformat()
-    return service.post_samples(f"/v1/points/{point}/captures", samples, measured_at=at, **fields)
-
-
-def bring_to_alarm(service, point):
-    service.call("PUT", f"/v1/points/{point}", json=POINT)
-    for hour in range(5):
-        post(service, point, hour)
-    return [post(service, point, hour, "outer_race", 8) for hour in range(5, 9)][-1]["point"]
 
 
 def test_an_alarm_keeps_its_history_and_a_repair_clears_it(service):
@@ -98,9 +74,7 @@ def test_events_are_typed_and_a_cursor_misses_none(tmp_path, database_url):
 def test_a_shaking_machine_is_not_normal_however_steadily_it_shakes(service):
     service.call("PUT", "/v1/points/fan", json=POINT | {"power_kw": 11})
     for hour in range(8):
-        samples = shaking(6, 30)[hour * 999 :][:12800]
-        at = (START + timedelta(hours=hour)).isoformat()
-        receipt = service.post_samples("/v1/points/fan/captures", samples, measured_at=at)
+        receipt = post_at(service, "fan", hour, shaking(6, 30)[hour * 999 :][:12800])
     tags = receipt["point"]
     assert receipt["diagnosis"]["faults"] == ["imbalance"]
     assert (tags["state"], tags["zone"], tags["fault_imbalance"], tags["fault_other"]) == (

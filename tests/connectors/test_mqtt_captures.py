@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from paho.mqtt.publish import multiple
 
-from tests.api.test_points import POINT
 from tests.connectors.clients import subscribed
 from tests.harness import Service, until
+from tests.points import POINT
 
 
 def send(broker, *messages):

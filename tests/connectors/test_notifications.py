@@ -10,9 +10,9 @@ from brinell.recordings.payloads import Payload
 from brinell.service.runtime import Runtime
 from brinell.settings import Settings
 
-from tests.api.test_points import POINT, bring_to_alarm, post
 from tests.connectors.clients import Webhook
 from tests.harness import Service, free_port, until
+from tests.points import POINT, bring_to_alarm, post
 
 
 def settled(service, hook):

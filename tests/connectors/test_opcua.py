@@ -12,9 +12,9 @@ from brinell.connectors.opcua import security
 from brinell.monitoring.tags import TAGS
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from tests.api.test_points import POINT, START, bring_to_alarm, post
 from tests.connectors.clients import opcua_node, reading
 from tests.harness import Service, free_port, until
+from tests.points import POINT, START, bring_to_alarm, post
 
 
 class Changes(list):

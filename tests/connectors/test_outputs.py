@@ -13,10 +13,10 @@ from asyncua.sync import Client as OpcUaClient
 from brinell.monitoring.tags import TAGS
 from pymodbus.client import ModbusTcpClient
 
-from tests.api.test_points import POINT, bring_to_alarm, post
 from tests.conftest import need_program
 from tests.connectors.clients import latest, modbus_block, opcua_node, reading, subscribed
 from tests.harness import Broker, Service, free_port, listens, until
+from tests.points import POINT, bring_to_alarm, post
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import brinell
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.api.test_points import POINT, SILENCE, bring_to_alarm, post
 from tests.console.conftest import MARKUP, done, drawn, fill, look, press, saved, shown, submit
 from tests.harness import Service, until
+from tests.points import POINT, SILENCE, bring_to_alarm, post
 
 
 def test_a_planner_sets_up_a_plant_and_finds_what_needs_attention(page, own, tmp_path):

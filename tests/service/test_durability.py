@@ -12,8 +12,8 @@ import psutil
 import pytest
 import sqlalchemy as sa
 
-from tests.api.test_points import POINT, bring_to_alarm, post
 from tests.harness import RAW, Service, until
+from tests.points import POINT, bring_to_alarm, post
 
 SPEEDS = (900, 1200, 1500, 1800, 2100, 2400)
 DIAGNOSIS = {"sample_rate_hz": 12800, "rpm": 1800}

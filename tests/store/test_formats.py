@@ -20,8 +20,8 @@ from brinell.settings import Settings
 from brinell.store import backup, tables
 from brinell.store.database import Database, url_of
 
-from tests.api.test_points import post
 from tests.harness import RAW, Service
+from tests.points import post
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 RELEASED_TAGS = {
