@@ -173,6 +173,10 @@ class Service:
         assert state["status"] == "succeeded", state
         return state
 
+    def export(self, model):
+        """The file of its first version."""
+        return self.http.get(f"/v1/models/{model}/versions/1/export").raise_for_status().content
+
     def __enter__(self):
         return self.start()
 

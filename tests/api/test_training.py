@@ -80,14 +80,14 @@ def test_train_retune_promote_and_roll_back(service):
 
 
 def test_an_exported_version_can_be_imported_but_never_replaces_a_shipped_one_unasked(service):
-    file = service.http.get("/v1/models/simulated/versions/1/export").content
+    file = service.export("simulated")
     assert (
         service.call("POST", "/v1/models/mfs/versions", content=file, headers=RAW)["version"] == 2
     )
     assert served_version(service, "mfs") == 1
     assert service.http.delete("/v1/models/mfs/versions/1").status_code == 409
     assert service.call("POST", "/v1/models/copy/versions", files={"file": file})["active"]
-    assert service.http.get("/v1/models/copy/versions/1/export").content == file
+    assert service.export("copy") == file
     assert "truncated" in service.http.post("/v1/models/copy/versions", content=file[:-1]).text
     assert len(service.call("GET", "/v1/models/copy")["versions"]) == 1
     service.call("DELETE", "/v1/models/copy")
@@ -183,7 +183,7 @@ def test_trainings_of_one_model_publish_in_the_order_of_their_requests(service):
 
 
 def test_a_retuned_speed_credits_no_other_rig(service):
-    file = service.http.get("/v1/models/simulated/versions/1/export").content
+    file = service.export("simulated")
     service.call("POST", "/v1/models/mine/versions", content=file, headers=RAW)
     service.upload_simulated("mine")
     service.train(model="mine", dataset="mine", rpm=1800, activate=True)
@@ -234,7 +234,7 @@ def test_the_same_samples_never_have_two_labels(service, change):
 
 
 def test_a_model_that_a_point_names_stays(service):
-    file = service.http.get("/v1/models/simulated/versions/1/export").content
+    file = service.export("simulated")
     service.call("POST", "/v1/models/named/versions", content=file, headers=RAW)
     service.call("PUT", "/v1/points/naming", json={"sample_rate_hz": 12800, "model": "named"})
     refusal = service.http.delete("/v1/models/named")

@@ -71,10 +71,7 @@ def test_the_command_and_the_endpoint_train_the_same_model(shell, manifest):
                 in shell.run("upload", manifest, "--dataset", "d", "--url", shell.url).stdout
             )
         report = shell.train(model="remote", dataset="d")["report"]["speeds"][0]
-        files = {
-            shell.http.get(f"/v1/models/{name}/versions/1/export").content
-            for name in ("local", "remote")
-        }
+        files = {shell.export(name) for name in ("local", "remote")}
     assert len(files) == 1
     assert report["unseen_bearings"]["scores"]["windows"] == 24
 

@@ -125,7 +125,7 @@ def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres,
                 "version"
             ]
 
-        file = first.http.get("/v1/models/simulated/versions/1/export").content
+        file = first.export("simulated")
         first.call("POST", "/v1/models/mfs/versions", content=file)
         assert version() == 1
         first.call("POST", "/v1/models/mfs/versions/2/activate")

@@ -19,10 +19,6 @@ SPEEDS = (900, 1200, 1500, 1800, 2100, 2400)
 DIAGNOSIS = {"sample_rate_hz": 12800, "rpm": 1800}
 
 
-def export(service, model, version=1):
-    return service.http.get(f"/v1/models/{model}/versions/{version}/export").content
-
-
 def progress(service, training):
     return service.call("GET", f"/v1/trainings/{training}")["progress"]
 
@@ -49,7 +45,7 @@ def test_a_training_that_is_killed_at_each_stage_ends_with_the_undisturbed_model
         assert progress(own, training) < 1
         assert own.finished(training)["version"] == 1
         own.train(model="calm", dataset="d", seed=3)
-        assert export(own, "disturbed") == export(own, "calm")
+        assert own.export("disturbed") == own.export("calm")
         assert len(own.call("GET", "/v1/datasets/d/recordings")) == 3 * len(SPEEDS)
         assert len(own.call("GET", "/v1/models/disturbed")["versions"]) == 1
 
@@ -234,7 +230,7 @@ def test_a_backup_under_load_restores_whole(tmp_path, way, request):
         while not backup.done():
             post(old, "busy", hour := hour + 1)
             time.sleep(0.005)
-        model = export(old, "m")
+        model = old.export("m")
         assert "exists already" in old.run("backup", tmp_path / "b", check=False).stderr
         assert "not empty" in old.run("restore", tmp_path / "b", check=False).stderr
     new = Service(tmp_path / "new", database_url=target, start_worker=False)
@@ -242,7 +238,7 @@ def test_a_backup_under_load_restores_whole(tmp_path, way, request):
     assert "damaged" in new.run("restore", tmp_path / "cut", check=False).stderr
     new.run("restore", tmp_path / "b")
     with new:
-        assert (export(new, "m"), new.call("GET", "/v1/points/alarmed")) == (model, alarmed)
+        assert (new.export("m"), new.call("GET", "/v1/points/alarmed")) == (model, alarmed)
         count = new.call("GET", "/v1/points/busy")["captures"]
         assert 0 < count == len(new.call("GET", "/v1/points/busy/trend")["measured_at"])
         new.upload_simulated("d", seed=9)
