@@ -1,12 +1,13 @@
 import os
 import shutil
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from modelling import corpus
-from tests.harness import Broker, Service, postgres_database
+from tests.harness import Broker, Service, SmallDisk, postgres_database
 
 settings.register_profile(
     "seeded",
@@ -71,14 +72,12 @@ def broker():
 @pytest.fixture
 def small_disk(tmp_path):
     """Gives a folder on a real file system of so many bytes."""
-    folder = tmp_path / "disk"
-    folder.mkdir()
 
     def mount(size):
-        command = ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder]
-        if subprocess.run(command, capture_output=True).returncode:
+        try:
+            return mounted.enter_context(SmallDisk(tmp_path / "disk", size)).folder
+        except subprocess.CalledProcessError:
             pytest.skip("needs the right to mount a file system")
-        return folder
 
-    yield mount
-    subprocess.run(["umount", "--lazy", folder], capture_output=True)
+    with ExitStack() as mounted:
+        yield mount

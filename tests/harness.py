@@ -56,17 +56,25 @@ def postgres_database(admin_url):
     engine.dispose()
 
 
+def fill_disk(folder):
+    """Take all the room on a small disk. Deleting the returned file gives it back."""
+    path = folder / "ballast"
+    size = shutil.disk_usage(folder).total
+    assert size <= 2**30, f"{folder} is not on a small disk"
+    with contextlib.suppress(OSError), path.open("ab", buffering=0) as ballast:
+        for _ in range(size // 2**20 + 2):
+            ballast.write(bytes(2**20))
+    return path
+
+
 class SmallDisk:
     """A folder on a real file system of so many bytes, which can be filled. It needs root."""
 
     def __init__(self, folder, size):
         self.folder, self.size = Path(folder), size
-        self._ballast = self.folder / "ballast"
 
     def fill(self, but=0):
-        with contextlib.suppress(OSError), self._ballast.open("ab", buffering=0) as ballast:
-            for _ in range(self.size // 2**20 + 2):
-                ballast.write(bytes(2**20))
+        self._ballast = fill_disk(self.folder)
         self.free(but)
 
     def free(self, size=None):

@@ -1,5 +1,5 @@
 import json
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import brinell
 import pytest
@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from paho.mqtt.publish import multiple
 
 from tests.connectors.clients import subscribed
-from tests.harness import Service, until
+from tests.harness import Service, fill_disk, until
 from tests.points import POINT
 
 
@@ -137,11 +137,10 @@ def test_what_does_not_fit_on_the_disk_stays_with_the_broker(tmp_path, broker, s
         tmp_path, data_dir=disk, mqtt_url=broker.url, mqtt_ingest=True, start_worker=False
     ) as own:
         taking(own)
-        with suppress(OSError):
-            (disk / "ballast").write_bytes(bytes(2**23))
+        ballast = fill_disk(disk)
         send(broker, *(("p", raw(seed)) for seed in range(3)))
         until(lambda: "are waiting: the database's disk is full" in own.log.read_text())
         own.kill()
-        (disk / "ballast").unlink()
+        ballast.unlink()
         own.start()
         until(lambda: stored(own) == 3)

@@ -4,7 +4,6 @@ import resource
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import brinell
 import numpy as np
@@ -12,7 +11,7 @@ import psutil
 import pytest
 import sqlalchemy as sa
 
-from tests.harness import RAW, Service, until
+from tests.harness import RAW, Service, fill_disk, until
 from tests.points import POINT, bring_to_alarm, post
 
 SPEEDS = (900, 1200, 1500, 1800, 2100, 2400)
@@ -91,8 +90,7 @@ def test_a_training_waits_out_a_full_disk(tmp_path, small_disk):
         own.upload_simulated("d", SPEEDS, seconds=4)
         training = own.request_training(model="m", dataset="d")
         until(lambda: progress(own, training) > 0.3, 120, every=0.01)
-        with suppress(OSError):
-            (disk / "ballast").write_bytes(bytes(2**26))
+        ballast = fill_disk(disk)
         while own.http.post(
             "/v1/datasets/e/recordings",
             content=brinell.simulate(seconds=0.2, seed=None).tobytes(),
@@ -101,7 +99,7 @@ def test_a_training_waits_out_a_full_disk(tmp_path, small_disk):
         ).is_success:
             pass
         until(lambda: "a training is waiting" in own.log.read_text())
-        (disk / "ballast").unlink()
+        ballast.unlink()
         assert own.finished(training, timeout=60)["status"] == "succeeded"
     for line in own.log.read_text().splitlines():
         assert (
@@ -152,14 +150,13 @@ def test_a_service_is_not_ready_while_captures_do_not_fit(tmp_path, small_disk):
     disk = small_disk(2**23)
     with Service(tmp_path, data_dir=disk, start_worker=False) as own:
         own.call("PUT", "/v1/points/p", json=POINT)
-        with suppress(OSError):
-            (disk / "ballast").write_bytes(bytes(2**23))
+        ballast = fill_disk(disk)
         body = brinell.simulate(seconds=10).tobytes()
         assert own.http.post("/v1/points/p/captures", content=body, headers=RAW).status_code == 507
         for _ in range(3):
             assert "disk is full" in own.http.get("/health/ready").json()["detail"]
             time.sleep(0.6)
-        (disk / "ballast").unlink()
+        ballast.unlink()
         until(lambda: own.http.get("/health/ready").is_success)
         assert own.http.post("/v1/points/p/captures", content=body, headers=RAW).is_success
 

@@ -1,12 +1,11 @@
 import shutil
-from contextlib import suppress
 
 import pytest
 from brinell.settings import Settings
 from brinell.store.backup import back_up, restore
 from brinell.store.database import Database
 
-from tests.harness import Service
+from tests.harness import Service, fill_disk
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +18,7 @@ def stocked(tmp_path_factory):
 
 
 @pytest.mark.parametrize("room", [0.02, 0.9, 1.5])
-def test_a_backup_is_whole_or_absent(stocked, tmp_path, room, small_disk):
+def test_a_backup_is_whole_or_absent(stocked, room, small_disk):
     own, size, rows = stocked
     disk = small_disk(int(room * size))
     done = own.run("backup", disk / "b", check=False)
@@ -47,6 +46,5 @@ def test_a_database_on_a_full_disk_is_backed_up_to_another(stocked, tmp_path, sm
     own, size, rows = stocked
     disk = small_disk(3 * size)
     own.run("restore", own.folder / "whole", "--data-dir", disk)
-    with suppress(OSError):
-        (disk / "ballast").write_bytes(bytes(3 * size))
+    fill_disk(disk)
     assert f"Wrote {rows} rows" in own.run("backup", tmp_path / "b", "--data-dir", disk).stdout
