@@ -43,17 +43,21 @@ def until(check, timeout=30, every=0.05):
     return value
 
 
+def connect_to_postgres(url, database=None):
+    """Each statement is committed. Name another database of the server to alter the URL's own."""
+    url = sa.make_url(url).set(drivername="postgresql+psycopg", database=database)
+    return sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect()
+
+
 @contextlib.contextmanager
 def postgres_database(admin_url):
-    url = sa.make_url(admin_url).set(drivername="postgresql+psycopg")
-    engine, name = sa.create_engine(url, isolation_level="AUTOCOMMIT"), f"t{uuid.uuid4().hex}"
-    with engine.connect() as connection:
+    url, name = sa.make_url(admin_url), f"t{uuid.uuid4().hex}"
+    with connect_to_postgres(url) as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")
         try:
             yield url.set(drivername="postgresql", database=name).render_as_string(False)
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
 
 
 def fill_disk(folder):

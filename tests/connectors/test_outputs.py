@@ -15,7 +15,7 @@ from pymodbus.client import ModbusTcpClient
 
 from tests.conftest import need_program
 from tests.connectors.clients import latest, modbus_block, opcua_node, reading, subscribed
-from tests.harness import Broker, Service, free_port, listens, until
+from tests.harness import Broker, Service, connect_to_postgres, free_port, listens, until
 from tests.points import POINT, bring_to_alarm, post
 
 
@@ -239,10 +239,9 @@ def test_no_port_opens_before_its_data(tmp_path):
 
 
 def test_tags_follow_a_database_that_goes_back_in_time(tmp_path, postgres, broker):
-    url = sa.make_url(postgres).set(drivername="postgresql+psycopg")
-    admin = sa.create_engine(url.set(database="postgres"), isolation_level="AUTOCOMMIT")
+    url = sa.make_url(postgres)
     own = Service(tmp_path, database_url=postgres, mqtt_url=broker.url, start_worker=False)
-    with admin.connect() as connection, own, subscribed(broker) as topics:
+    with connect_to_postgres(url, "postgres") as connection, own, subscribed(broker) as topics:
         alarmed = bring_to_alarm(own, "pump")
         own.stop()
         connection.exec_driver_sql(f"CREATE DATABASE {url.database}_then TEMPLATE {url.database}")

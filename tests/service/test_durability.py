@@ -11,7 +11,7 @@ import psutil
 import pytest
 import sqlalchemy as sa
 
-from tests.harness import RAW, Service, fill_disk, until
+from tests.harness import RAW, Service, connect_to_postgres, fill_disk, until
 from tests.points import POINT, bring_to_alarm, post
 
 SPEEDS = (900, 1200, 1500, 1800, 2100, 2400)
@@ -115,14 +115,11 @@ def test_each_worker_keeps_its_own_limit_and_a_share_of_the_processor(tmp_path, 
         narrow = own.launch("worker")
         own.env["BRINELL_THREADS"] = "3"
         wide = own.launch("worker")
-        engine = sa.create_engine(
-            postgres.replace("postgresql", "postgresql+psycopg"), poolclass=sa.NullPool
-        )
         try:
             until(lambda: own.log.read_text().count("waiting for trainings") == 2)
             assert os.sched_getscheduler(wide.pid) != os.SCHED_IDLE
             own.request_training(model="m", dataset="d", recipe="vmd-fe")
-            with engine.connect() as connection:
+            with connect_to_postgres(postgres) as connection:
                 begun = sa.text("SELECT sum(attempts) FROM training_parts")
                 until(lambda: connection.scalar(begun) >= 4)
                 time.sleep(0.5)
@@ -163,8 +160,8 @@ def test_a_service_is_not_ready_while_captures_do_not_fit(tmp_path, small_disk):
 
 @pytest.mark.parametrize("level", ["repeatable read", "serializable"])
 def test_the_database_s_own_isolation_level_does_not_matter(tmp_path, postgres, level):
-    url = sa.make_url(postgres).set(drivername="postgresql+psycopg")
-    with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+    url = sa.make_url(postgres)
+    with connect_to_postgres(url) as connection:
         setting = f"default_transaction_isolation = '{level}'"
         connection.exec_driver_sql(f"ALTER DATABASE {url.database} SET {setting}")
     with Service(tmp_path, database_url=postgres, start_worker=False, threads=8) as own:
@@ -175,9 +172,11 @@ def test_the_database_s_own_isolation_level_does_not_matter(tmp_path, postgres, 
 
 
 def test_a_database_that_goes_away_is_named_and_waited_for(tmp_path, postgres):
-    url = sa.make_url(postgres).set(drivername="postgresql+psycopg")
-    admin = sa.create_engine(url.set(database="postgres"), isolation_level="AUTOCOMMIT")
-    with Service(tmp_path, database_url=postgres) as own, admin.connect() as connection:
+    url = sa.make_url(postgres)
+    with (
+        Service(tmp_path, database_url=postgres) as own,
+        connect_to_postgres(url, "postgres") as connection,
+    ):
         own.upload_simulated("d", SPEEDS, seconds=8)
         training = own.request_training(model="m", dataset="d")
         until(lambda: progress(own, training) > 0, 120, every=0.01)
