@@ -70,6 +70,16 @@ def broker():
 
 
 @pytest.fixture
+def tls_files(tmp_path):
+    """A self-signed certificate for 127.0.0.1, and its key."""
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = [need_program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes"]
+    request += ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    return certificate, key
+
+
+@pytest.fixture
 def small_disk(tmp_path):
     """Gives a folder on a real file system of so many bytes."""
 

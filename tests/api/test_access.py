@@ -1,11 +1,9 @@
 import re
 import ssl
-import subprocess
 
 import httpx
 import pytest
 
-from tests.conftest import need_program
 from tests.harness import Service, until
 
 PUBLIC = {"GET /health/live", "GET /health/ready", "GET /v1/vocabulary"}
@@ -96,15 +94,8 @@ def test_an_unsafe_start_is_refused(tmp_path, settings, cause):
     assert "Traceback" not in done.stderr
 
 
-def test_a_first_start_can_make_an_admin_key_and_serve_tls(tmp_path):
-    need_program("openssl")
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = (
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(
-        [*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True
-    )
+def test_a_first_start_can_make_an_admin_key_and_serve_tls(tmp_path, tls_files):
+    certificate, key = tls_files
     with Service(
         tmp_path, create_admin_key=True, tls_cert=certificate, tls_key=key, start_worker=False
     ) as own:

@@ -2,7 +2,6 @@ import csv
 import json
 import socket
 import struct
-import subprocess
 from datetime import datetime
 
 import brinell
@@ -258,12 +257,9 @@ def test_tags_follow_a_database_that_goes_back_in_time(tmp_path, postgres, broke
         until(lambda: latest(topics, "pump") == alarmed and not latest(topics, "later"))
 
 
-def test_an_untrusted_broker_is_named_as_such(tmp_path):
+def test_an_untrusted_broker_is_named_as_such(tmp_path, tls_files):
     need_program("mosquitto")
-    subject = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject]
-    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    certificate, key = tls_files
     with Broker(tmp_path, f"certfile {certificate}", f"keyfile {key}") as broker:
         url = broker.url.replace("mqtt", "mqtts")
         with Service(tmp_path, mqtt_url=url, start_worker=False) as own:
