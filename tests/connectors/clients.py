@@ -10,7 +10,7 @@ from paho.mqtt.client import Client as MqttClient
 from paho.mqtt.enums import CallbackAPIVersion
 from pymodbus.client import ModbusTcpClient
 
-from tests.harness import free_port
+from tests.harness import free_port, until
 
 
 @contextmanager
@@ -46,6 +46,19 @@ def opcua_node(client, name):
 
 def reading(client, name):
     return opcua_node(client, name).read_data_value(raise_on_bad_status=False)
+
+
+class Changes(list):
+    def datachange_notification(self, _node, _value, data):
+        self.append(data.monitored_item.Value)
+
+
+def watch(client, name):
+    changes = Changes()
+    subscription = client.create_subscription(50, changes)
+    subscription.subscribe_data_change(opcua_node(client, name))
+    until(lambda: changes)
+    return changes, subscription
 
 
 class Webhook:

@@ -12,22 +12,9 @@ from brinell.connectors.opcua import security
 from brinell.monitoring.tags import TAGS
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from tests.connectors.clients import opcua_node, reading
+from tests.connectors.clients import Changes, opcua_node, reading, watch
 from tests.harness import Service, free_port, until
 from tests.points import POINT, START, bring_to_alarm, post
-
-
-class Changes(list):
-    def datachange_notification(self, _node, _value, data):
-        self.append(data.monitored_item.Value)
-
-
-def watch(client, name):
-    changes = Changes()
-    subscription = client.create_subscription(50, changes)
-    subscription.subscribe_data_change(opcua_node(client, name))
-    until(lambda: changes)
-    return changes, subscription
 
 
 @pytest.fixture(scope="module")

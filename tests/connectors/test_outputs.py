@@ -13,7 +13,7 @@ from brinell.monitoring.tags import TAGS
 from pymodbus.client import ModbusTcpClient
 
 from tests.conftest import need_program
-from tests.connectors.clients import latest, modbus_block, opcua_node, reading, subscribed
+from tests.connectors.clients import latest, modbus_block, opcua_node, reading, subscribed, watch
 from tests.harness import Broker, Service, connect_to_postgres, free_port, listens, until
 from tests.points import POINT, bring_to_alarm, post
 
@@ -36,15 +36,7 @@ def test_every_output_shows_the_same_state(outputs):
     own.call("PUT", "/v1/points/pump.de", json=POINT)
     until(lambda: reading(opcua, "pump.de.state").Value.Value == "learning")
     assert reading(opcua, "pump.de.kurtosis").StatusCode.name == "BadWaitingForInitialData"
-    states = []
-
-    class Handler:
-        def datachange_notification(self, _node, value, _data):
-            states.append(value)
-
-    opcua.create_subscription(50, Handler()).subscribe_data_change(
-        opcua_node(opcua, "pump.de.state_code")
-    )
+    states, _ = watch(opcua, "pump.de.state_code")
     tags = bring_to_alarm(own, "pump.de")
     until(
         lambda: (
@@ -53,7 +45,7 @@ def test_every_output_shows_the_same_state(outputs):
             and modbus_block(modbus, 64)[0] == 3
         )
     )
-    until(lambda: states[-1:] == [3])
+    until(lambda: states[-1].Value.Value == 3)
     for tag in (tag for tag in TAGS if tags[tag.name] is not None):
         found = reading(opcua, f"pump.de.{tag.name}")
         wanted = datetime.fromisoformat(tags[tag.name]) if tag.kind is datetime else tags[tag.name]
