@@ -44,22 +44,6 @@ def test_names_are_forgiving(typed, name):
     assert orders_of(typed) == orders_of(name)
 
 
-@pytest.mark.parametrize(
-    ("bearing", "cause"),
-    [
-        ("62052", "not in the catalogue"),
-        ({"bpfo": 5.4, "bpfi": 3.6, "bsf": 2.4, "ftf": 0.4}, "swapped"),
-        ({"bpfo": 3.585, "bpfi": 5.415, "bsf": 4.714, "ftf": 0.398}, "halve it"),
-        ({"bpfo": 107.4, "bpfi": 162.2, "bsf": 70.6, "ftf": 11.9}, "bpfo"),
-        ({"balls": 9, "ball_diameter": 7.94, "pitch_diameter": 1.537}, "same unit"),
-        ([[1]], "catalogue name"),
-    ],
-)
-def test_what_is_not_a_bearing_is_refused(bearing, cause):
-    with pytest.raises(InvalidInputError, match=cause):
-        orders_of(bearing)
-
-
 def test_geometry_gives_the_published_orders():
     found = orders_of({"balls": 9, "ball_diameter": 0.3126, "pitch_diameter": 1.537})
     assert found.model_dump() == pytest.approx(orders_of("6205").model_dump(), abs=2e-4)
@@ -245,6 +229,12 @@ def test_the_contact_angle_counts():
 @pytest.mark.parametrize(
     ("bearing", "cause"),
     [
+        ("62052", "not in the catalogue"),
+        ({"bpfo": 5.4, "bpfi": 3.6, "bsf": 2.4, "ftf": 0.4}, "swapped"),
+        ({"bpfo": 3.585, "bpfi": 5.415, "bsf": 4.714, "ftf": 0.398}, "halve it"),
+        ({"bpfo": 107.4, "bpfi": 162.2, "bsf": 70.6, "ftf": 11.9}, "bpfo"),
+        ({"balls": 9, "ball_diameter": 7.94, "pitch_diameter": 1.537}, "same unit"),
+        ([[1]], "catalogue name"),
         ("banana", "not in the catalogue"),
         ("99999", "not in the catalogue"),
         ("6223", "not in the catalogue"),
