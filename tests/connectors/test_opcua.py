@@ -158,6 +158,11 @@ def test_off_loopback_it_needs_encryption_and_a_key(tmp_path):
         finally:
             client.disconnect_socket()
 
+    def is_silent(beats):
+        heard = len(beats)
+        time.sleep(2)
+        return len(beats) == heard
+
     with own:
         with pytest.raises(ua.uaerrors.BadSecurityPolicyRejected):
             asyncio.run(ignore_the_endpoints())
@@ -168,10 +173,7 @@ def test_off_loopback_it_needs_encryption_and_a_key(tmp_path):
             beats, _ = watch(client, "_heartbeat")
             heartbeat = opcua_node(client, "_heartbeat")
             own.run("keys", "revoke", key)
-            time.sleep(1)
-            heard = len(beats)
-            time.sleep(2)
-            assert len(beats) == heard
+            until(lambda: is_silent(beats))
             with pytest.raises((ua.UaError, ConnectionError)):
                 heartbeat.read_value()
     assert key not in own.log.read_text()

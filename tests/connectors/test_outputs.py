@@ -101,7 +101,7 @@ def test_mqtt_outlives_a_broker_restart_and_leaves_a_will(tmp_path, broker):
             until(lambda: latest(retained, "pump") == tags)
 
 
-def test_replicas_agree_within_two_seconds_and_one_publishes(tmp_path, postgres, broker):
+def test_replicas_agree_and_one_publishes(tmp_path, postgres, broker):
     shared = {"database_url": postgres, "mqtt_url": broker.url, "start_worker": False}
     modbus = free_port()
     with (

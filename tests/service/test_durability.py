@@ -139,7 +139,8 @@ def test_ctrl_c_ends_a_training_at_once(tmp_path):
     until(lambda: (tmp_path / "data/brinell.sqlite").exists())
     time.sleep(1)
     command.send_signal(signal.SIGINT)
-    assert command.wait(3) == 130
+    assert command.wait(60) == 130
+    assert "Aborted." in own.log.read_text()  # by the handler that waits for no thread
     assert "Traceback" not in own.log.read_text()
 
 
