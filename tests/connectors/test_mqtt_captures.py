@@ -1,3 +1,4 @@
+import hashlib
 import json
 from contextlib import ExitStack
 
@@ -119,15 +120,14 @@ def test_a_capture_that_comes_again_is_known_by_its_samples():
 
 def test_a_retained_capture_is_not_replayed(tmp_path, broker):
     multiple([("brinell/captures/p", raw(0), 1, True)], "127.0.0.1", broker.port)
-    with Service(tmp_path, start_worker=False) as own:
-        own.call("PUT", "/v1/points/p", json=POINT)
     with (
-        Service(tmp_path, mqtt_url=broker.url, mqtt_ingest=True, start_worker=False) as own,
         subscribed(broker) as topics,
+        Service(tmp_path, mqtt_url=broker.url, mqtt_ingest=True, start_worker=False) as own,
     ):
         taking(own)
         send(broker, ("p", raw(1)))
-        until(lambda: "brinell/receipts/p" in topics)
+        first, *_ = until(lambda: topics.get("brinell/receipts/p"))
+        assert json.loads(first)["sha256"] == hashlib.sha256(raw(1)).hexdigest()
         assert stored(own) == 1
 
 
