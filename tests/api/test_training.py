@@ -211,7 +211,8 @@ def test_the_model_s_own_bearing_contradicts_a_wrong_label(service):
     assert service.call("PATCH", path, json={"label": "outer_race"}) == wrong | {
         "label": "outer_race"
     }
-    assert service.call("PATCH", path, json={"bearing": "ER-12K"})["bearing"] == "ER-12K"
+    for bearing in ("6205", "ER-12K"):
+        assert service.call("PATCH", path, json={"bearing": bearing})["bearing"] == bearing
     assert service.http.patch(path, json={"label": None}).status_code == 422
     assert service.http.patch(path.replace("mixed-up", "other"), json={}).status_code == 404
     service.train(model="mixed-up", dataset="mixed-up", activate=True)
