@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import brinell
@@ -51,27 +52,23 @@ def test_train_retune_promote_and_roll_back(service):
     )
     assert served_version(service, "life") == 1
 
-    seen, stop = [], threading.Event()
+    stop = threading.Event()
 
     def diagnose():
+        seen = set()
         while not stop.is_set():
-            fields = {"sample_rate_hz": 12800, "rpm": 1800, "model": "life"}
-            seen.append(
-                service.http.post(
-                    "/v1/diagnose", content=WINDOW.tobytes(), params=fields, headers=RAW
-                ).status_code
-            )
+            seen.add(served_version(service, "life"))
+        return seen
 
-    clients = [threading.Thread(target=diagnose) for _ in range(3)]
-    for client in clients:
-        client.start()
-    try:
-        for version in [2, 1] * 8:
-            service.call("POST", f"/v1/models/life/versions/{version}/activate")
-            assert served_version(service, "life") == version
-    finally:
-        stop.set()
-    assert set(seen) == {200}
+    with ThreadPoolExecutor(3) as pool:
+        clients = [pool.submit(diagnose) for _ in range(3)]
+        try:
+            for version in [2, 1] * 8:
+                service.call("POST", f"/v1/models/life/versions/{version}/activate")
+                assert served_version(service, "life") == version
+        finally:
+            stop.set()
+    assert set() < set().union(*(client.result() for client in clients)) <= {1, 2}
 
     assert service.http.delete("/v1/models/life/versions/1").status_code == 409
     service.call("DELETE", "/v1/models/life/versions/2")

@@ -227,6 +227,7 @@ def test_a_backup_under_load_restores_whole(tmp_path, way, request):
         while not backup.done():
             post(old, "busy", hour := hour + 1)
             time.sleep(0.005)
+        backup.result()
         model = old.export("m")
         assert "exists already" in old.run("backup", tmp_path / "b", check=False).stderr
         assert "not empty" in old.run("restore", tmp_path / "b", check=False).stderr
