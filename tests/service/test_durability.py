@@ -208,6 +208,7 @@ def test_a_dead_workers_job_is_finished_by_another(tmp_path, postgres):
         second = own.launch("worker")
         try:
             first.kill()
+            assert progress(own, training) < 1
             assert own.finished(training)["status"] == "succeeded"
         finally:
             second.kill()
