@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -124,7 +125,7 @@ def test_without_a_fingerprint_the_summary_says_what_it_needs(fields, length, ne
 def test_the_summary_leaves_out_what_was_never_set_up():
     result = simulated(brinell.simulate(), model=None, bearing="6205")
     assert "a model trained on this machine" in result.needs["fingerprint"]
-    assert not {"model", "fingerprint", "baseline"} & set(result.summary.lower().split())
+    assert not re.search("model|fingerprint|baseline", result.summary.lower())
 
 
 @pytest.mark.parametrize("rpm", [None, 1800])
