@@ -133,12 +133,9 @@ def test_a_bad_request_gets_a_problem_that_names_the_cause_and_no_sample(
     ids=["cut", "nan", "text"],
 )
 def test_bad_raw_data_is_refused(service, content, cause):
-    assert (
-        cause
-        in service.http.post("/v1/diagnose", content=content, params=FIELDS, headers=RAW).json()[
-            "detail"
-        ]
-    )
+    response = service.http.post("/v1/diagnose", content=content, params=FIELDS, headers=RAW)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
 
 
 @given(
