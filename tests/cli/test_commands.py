@@ -89,8 +89,8 @@ def test_evaluate_marks_the_protocols_that_leak(shell, manifest):
     )
 
 
-def test_a_simulated_plant_has_one_failing_bearing(shell):
-    with shell:
+def test_a_simulated_plant_has_one_failing_bearing(tmp_path):
+    with Service(tmp_path, start_worker=False) as shell:
         shell.run("simulate", "--url", shell.url)
         assert [point["state"] for point in shell.call("GET", "/v1/points")] == [
             "alarm",

@@ -68,20 +68,20 @@ def test_a_model_file_of_each_format_still_reads_windows(version):
         assert reading.familiar.sum() >= (10 if version == 1 else 8)  # Format 2 checks more.
 
 
-def released_database(folder, *statements, revision="0002"):
+def released_database(folder, *statements, revision="0002", **settings):
     (folder / "data").mkdir()
     path = folder / "data/brinell.sqlite"
     path.write_bytes(gzip.decompress((FIXTURES / f"database-{revision}.sqlite.gz").read_bytes()))
     with closing(sqlite3.connect(path)) as database, database:
         for statement in statements:
             database.execute(statement)
-    return Service(folder)
+    return Service(folder, **settings)
 
 
 @pytest.mark.parametrize(("gain", "state"), [(1, "ok"), (3, "warning")])
 def test_a_released_baseline_protects_from_the_first_new_capture(tmp_path, gain, state):
     calm = "UPDATE points SET status = json_set(json_remove(status, '$.latches'), '$.state', 'ok')"
-    with released_database(tmp_path, calm) as own:
+    with released_database(tmp_path, calm, start_worker=False) as own:
         for seed in range(3):
             receipt = own.post_samples(
                 "/v1/points/pump/captures", gain * brinell.simulate(seed=seed)
