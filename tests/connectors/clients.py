@@ -1,6 +1,7 @@
 """Real clients of each protocol."""
 
 import json
+import struct
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -38,6 +39,10 @@ def latest(topics, name, level="points"):
 def modbus_block(port, address):
     with ModbusTcpClient("127.0.0.1", port=port) as client:
         return client.read_input_registers(address, count=32).registers
+
+
+def modbus_float(port, address):
+    return struct.unpack(">f", struct.pack(">2H", *modbus_block(port, address)[:2]))[0]
 
 
 def opcua_node(client, name):

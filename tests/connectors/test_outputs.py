@@ -13,7 +13,15 @@ from brinell.monitoring.tags import TAGS
 from pymodbus.client import ModbusTcpClient
 
 from tests.conftest import need_program
-from tests.connectors.clients import latest, modbus_block, opcua_node, reading, subscribed, watch
+from tests.connectors.clients import (
+    latest,
+    modbus_block,
+    modbus_float,
+    opcua_node,
+    reading,
+    subscribed,
+    watch,
+)
 from tests.harness import Broker, Service, connect_to_postgres, free_port, listens, until
 from tests.points import POINT, bring_to_alarm, post
 
@@ -42,7 +50,7 @@ def test_every_output_shows_the_same_state(outputs):
         lambda: (
             latest(topics, "pump.de") == tags
             and reading(opcua, "pump.de.captures").Value.Value == 9
-            and modbus_block(modbus, 64)[0] == 3
+            and modbus_float(modbus, 64 + 14) == pytest.approx(tags["acceleration_rms_g"])
         )
     )
     until(lambda: states[-1].Value.Value == 3)
@@ -51,11 +59,7 @@ def test_every_output_shows_the_same_state(outputs):
         wanted = datetime.fromisoformat(tags[tag.name]) if tag.kind is datetime else tags[tag.name]
         assert (found.Value.Value, found.StatusCode.name) == (wanted, "Good")
         assert found.SourceTimestamp == datetime.fromisoformat(tags["measured_at"])
-    block = modbus_block(modbus, 64)
-    assert block[:6] == [3, 0, 1, 0, 0, 0]
-    assert struct.unpack(">f", struct.pack(">2H", *block[14:16]))[0] == pytest.approx(
-        tags["acceleration_rms_g"]
-    )
+    assert modbus_block(modbus, 64)[:6] == [3, 0, 1, 0, 0, 0]
 
     with pytest.raises(ua.UaStatusCodeError):
         opcua_node(opcua, "pump.de.state_code").write_value(0, ua.VariantType.Int32)
