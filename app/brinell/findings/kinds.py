@@ -1,5 +1,7 @@
 """The one table of the kinds of finding. The verdict, alarms, tags and console all follow it."""
 
+from functools import lru_cache
+
 from brinell.findings.labels import label_key
 from brinell.schema import Schema
 
@@ -102,6 +104,7 @@ KINDS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def kind_for_label(label: str) -> str:
     """A user's "Inner race" is the kind inner_race."""
     name = label_key(label)
