@@ -1,7 +1,7 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-MEALPY := .venv-mealpy
 # With WRITE=1, a benchmark also puts its figures into docs/.
 BENCH := $(BIN)/python -m benchmarks $(if $(WRITE),--write)
 
@@ -23,28 +23,28 @@ lint: .venv/installed-dev node_modules/installed
 models: .venv/installed
 	$(BIN)/python -m modelling
 
-bench: .venv/installed-dev $(MEALPY)/installed
+bench: .venv/installed-dev
 	$(BENCH) kernels tuning serving fleet tables outputs interfaces formats plant
 
 accuracy: .venv/installed-dev
 	$(BENCH) fingerprint kinematic monitoring
 
-reproduce: .venv/installed-dev $(MEALPY)/installed
+reproduce: .venv/installed-dev
 	$(BIN)/python -m benchmarks --write reproduce
 
 resilience: .venv/installed-dev
 	$(BENCH) resilience soak
 
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
+	uv pip compile --quiet --universal --upgrade --python-version $(VERSION) --generate-hashes --no-header \
 		--extra dev pyproject.toml -o requirements-dev.lock
-	uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
+	uv pip compile --quiet --universal --upgrade --python-version $(VERSION) --generate-hashes --no-header \
 		--no-annotate -c requirements-dev.lock pyproject.toml -o requirements.lock
 
 .venv/installed: requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Brinell needs Python 3.11 or later")'
+	@command -v $(PYTHON) >/dev/null || { echo "Brinell needs Python $(VERSION): install it, or set PYTHON to its path."; exit 1; }
 	@echo "Installing into .venv; the first time takes a minute or two."
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(PIP) --require-hashes -r requirements.lock
 	$(PIP) --no-deps --editable .
 	touch $@
@@ -55,10 +55,4 @@ lock:
 
 node_modules/installed: package.json
 	npm install --silent --no-package-lock --no-audit --no-fund
-	touch $@
-
-# mealpy needs an older NumPy than Brinell does.
-$(MEALPY)/installed:
-	$(PYTHON) -m venv $(MEALPY)
-	$(MEALPY)/bin/python -m pip install --quiet mealpy==3.0.3 scikit-learn
 	touch $@

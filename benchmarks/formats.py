@@ -65,7 +65,7 @@ def write_uff(path, signal):
         x=np.arange(len(signal)) / RATE, abscissa_spacing=1, abscissa_spec_data_type=17,
         ordinate_spec_data_type=12, orddenom_spec_data_type=0,
     )  # fmt: skip
-    pyuff.UFF(str(path)).write_sets(function, mode="overwrite")
+    pyuff.UFF(str(path)).write_datasets(function, mode="overwrite")
 
 
 WRITERS = {

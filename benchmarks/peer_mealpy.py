@@ -1,4 +1,4 @@
-"""mealpy's side of the benchmarks. It runs in an environment of its own, and prints JSON."""
+"""mealpy's side of the benchmarks. It runs in a process of its own, and prints JSON."""
 
 import json
 import sys

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +18,7 @@ from benchmarks.windows import labelled_windows
 from modelling.corpus import DATA, ROOT
 from tests.harness import Service
 
-MEALPY = [ROOT / ".venv-mealpy/bin/python", ROOT / "benchmarks/peer_mealpy.py"]
+MEALPY = [sys.executable, ROOT / "benchmarks/peer_mealpy.py"]
 
 
 def peer_tuning(iterations, **arrays):

@@ -39,7 +39,7 @@ def test_one_template_fits_every_point(plant):
     own.call("PUT", "/v1/machines/fan", json={"area": "Roof 1.2"})
     created(plant, "fan.de", machine="fan")
     created(plant, "fan.de.state")
-    point = client.nodes.objects.get_child(["2:Areas", "2:Roof 1.2", "2:fan", "2:fan.de"])
+    point = client.nodes.objects.get_child_from_string("/2:Areas/2:Roof 1&.2/2:fan/2:fan&.de")
     assert point.nodeid == opcua_node(client, "_points/fan.de").nodeid
     assert point.get_parent().read_browse_name().Name == "Points"
     kind = client.get_node(point.read_type_definition())
@@ -49,21 +49,21 @@ def test_one_template_fits_every_point(plant):
             t.name for t in TAGS
         ]
 
-    velocity, code = point.get_child("2:velocity_rms_mm_s"), point.get_child("2:state_code")
+    velocity, code = point.get_child_from_string("/2:velocity_rms_mm_s"), point.get_child_from_string("/2:state_code")
     assert (velocity.nodeid.Identifier, velocity.get_parent().nodeid) == (
         "fan.de.velocity_rms_mm_s",
         point.nodeid,
     )
-    unit = velocity.get_child("0:EngineeringUnits").read_value()
+    unit = velocity.get_child_from_string("/0:EngineeringUnits").read_value()
     assert (unit.DisplayName.Text, unit.UnitId) == ("mm/s", 4403510)
-    names = [each.DisplayName.Text for each in code.get_child("0:EnumValues").read_value()]
+    names = [each.DisplayName.Text for each in code.get_child_from_string("/0:EnumValues").read_value()]
     assert names == ["learning", "ok", "warning", "alarm"]
-    assert code.get_child("0:ValueAsText").read_value().Text == "learning"
+    assert code.get_child_from_string("/0:ValueAsText").read_value().Text == "learning"
     assert code.read_data_type_as_variant_type() == ua.VariantType.Int32
     assert (
-        client.nodes.objects.get_child(["2:Machines", "2:fan", "2:point_count"]).read_value() == 1
+        client.nodes.objects.get_child_from_string("/2:Machines/2:fan/2:point_count").read_value() == 1
     )
-    assert client.nodes.objects.get_child(["2:Plant", "2:attention"]).read_value() == 1
+    assert client.nodes.objects.get_child_from_string("/2:Plant/2:attention").read_value() == 1
 
 
 def test_a_change_is_dated_when_it_happened(plant):

@@ -52,7 +52,7 @@ def uff(path, values=SI, kind=12, label="NONE", lengths_a_metre=1.0, step=1 / RA
         sets.insert(
             0, pyuff.prepare_164(units_code=9, units_description="own", temp_mode=1, **units)
         )
-    pyuff.UFF(str(path)).write_sets(sets, mode="add")
+    pyuff.UFF(str(path)).write_datasets(sets, mode="add")
     return path.read_bytes()
 
 

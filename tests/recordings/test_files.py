@@ -53,7 +53,7 @@ def write_uff(path):
         abscissa_spacing=1, abscissa_spec_data_type=17, ordinate_spec_data_type=12,
         orddenom_spec_data_type=0, ordinate_axis_units_lab="g",
     )  # fmt: skip
-    pyuff.UFF(str(path)).write_sets(function, mode="add")
+    pyuff.UFF(str(path)).write_datasets(function, mode="add")
 
 
 NESTED = {"run": {"fs": float(RATE), "sensor": {"a": X * 1000, "unit": "mg"}}}

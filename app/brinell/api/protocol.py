@@ -49,7 +49,7 @@ class Protocol(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(cast(asyncio.Transport, _Joining(transport)))
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._unset_keepalive_if_required()
         self._held += len(data)
         try:
@@ -59,7 +59,7 @@ class Protocol(HttpToolsProtocol):
         except HTTPException as refusal:
             self._refuse(refusal)
 
-    def _parse(self, data: bytes) -> bytes:
+    def _parse(self, data: bytes | memoryview) -> bytes:
         """Return what is left to parse."""
         try:
             self.parser.feed_data(data)

@@ -58,7 +58,7 @@ class _MonitoredItems(MonitoredItemService):
 
 
 def _fixed(value: Any, kind: ua.VariantType | None = None) -> AttributeValue:
-    return AttributeValue(ua.DataValue(ua.Variant(value, kind)))
+    return AttributeValue(ua.DataValue.from_python(value, kind))
 
 
 def _subject_of(name: str, prefixes: dict[Level, str]) -> Subject | None:

@@ -1,20 +1,15 @@
 """Who may connect off loopback: over an encrypted channel, with a key that is still valid."""
 
 import ipaddress
-import secrets
 import socket
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from asyncua import ua
-from asyncua.common.utils import ServiceError
 from asyncua.crypto import cert_gen
 from asyncua.crypto.permission_rules import SimpleRoleRuleset, User, UserRole
-from asyncua.server import binary_server_asyncio
-from asyncua.server.uaprocessor import UaProcessor
 from asyncua.server.user_managers import UserManager
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
@@ -28,10 +23,6 @@ ENCRYPTED = [
     ua.SecurityPolicyType.Aes128Sha256RsaOaep_SignAndEncrypt,
     ua.SecurityPolicyType.Aes256Sha256RsaPss_SignAndEncrypt,
 ]
-_DISCOVERY = {
-    ua.NodeId(ua.ObjectIds.GetEndpointsRequest_Encoding_DefaultBinary),
-    ua.NodeId(ua.ObjectIds.FindServersRequest_Encoding_DefaultBinary),
-}
 _CERTIFICATE_DAYS = 3652
 
 
@@ -47,8 +38,6 @@ class Access(UserManager, SimpleRoleRuleset):
     def __init__(self, keyring: Keyring | None) -> None:
         SimpleRoleRuleset.__init__(self)
         self.keyring = keyring
-        self.transports: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
-        """By session."""
 
     def _admits(self, user: User) -> bool:
         key = user.key if isinstance(user, _Login) else ""
@@ -63,41 +52,12 @@ class Access(UserManager, SimpleRoleRuleset):
     def check_validity(self, user: User, action_type_id: Any, body: Any) -> bool:
         return self._admits(user) and super().check_validity(user, action_type_id, body)
 
-    async def end_revoked_sessions(self) -> None:
+    async def end_revoked_sessions(self, iserver: Any) -> None:
         """A subscription would go on being served without another request."""
-        for session, transport in list(self.transports.items()):
+        for session in list(iserver._external_sessions.values()):
             if session.is_activated() and not self._admits(session.user):
                 await session.close_session(delete_subs=True)
-                transport.close()
-
-
-class _Connection(UaProcessor):
-    """asyncua opens a channel with no security whatever its endpoints say, as discovery needs."""
-
-    async def _process_message(self, typeid: Any, header: Any, sequence: Any, body: Any) -> Any:
-        access: Access = self.iserver.user_manager
-        is_encrypted = (
-            self._connection.security_policy.Mode == ua.MessageSecurityMode.SignAndEncrypt
-        )
-        if access.keyring and not is_encrypted and typeid not in _DISCOVERY:
-            raise ServiceError(ua.StatusCodes.BadSecurityPolicyRejected)
-        result = await super()._process_message(typeid, header, sequence, body)
-        if self.session:
-            access.transports[self.session] = self._transport
-        return result
-
-
-def secure(server: Any) -> None:
-    """Apply to a server what it has no option for."""
-    binary_server_asyncio.UaProcessor = _Connection
-    register = server.iserver.register_external_session
-
-    def register_unguessably(session: Any) -> None:
-        """Whoever knows a session's token may take it over, and asyncua counts them up."""
-        session.auth_token = ua.ByteStringNodeId(secrets.token_bytes(32))
-        register(session)
-
-    server.iserver.register_external_session = register_unguessably
+                session.channel_owner._transport.close()
 
 
 def certificate_files(folder: Path, application: str, host: str) -> tuple[Path, Path]:

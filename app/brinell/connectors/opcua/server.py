@@ -37,9 +37,9 @@ class OpcUa:
             )
 
         for folder in FOLDERS:
-            await server.nodes.objects.add_folder(*names(folder))
-        self._heartbeat = await server.nodes.objects.add_variable(
-            *names("_heartbeat"), 0, ua.VariantType.Int64
+            await server.nodes.objects.add_folder_with_id(*names(folder))
+        self._heartbeat = await server.nodes.objects.add_variable_with_id(
+            *names("_heartbeat"), ua.Variant(0, ua.VariantType.Int64)
         )
         types = await declare_types(server, namespace)
         self._nodes = PlantNodes(server.iserver.aspace, namespace, types)
@@ -48,7 +48,6 @@ class OpcUa:
 
     async def _set_security(self) -> None:
         server = self._server
-        security.secure(server)
         if not self._access.keyring:
             server.set_security_policy([ua.SecurityPolicyType.NoSecurity], self._access)
             server.set_identity_tokens([ua.AnonymousIdentityToken])
@@ -64,7 +63,7 @@ class OpcUa:
         logging.getLogger("asyncua.crypto.uacrypto").setLevel(logging.ERROR)
 
     async def publish(self, changes: Changes, heartbeat: int) -> None:
-        await self._access.end_revoked_sessions()
+        await self._access.end_revoked_sessions(self._server.iserver)
         await self._nodes.publish(changes)
         await self._heartbeat.write_value(heartbeat, ua.VariantType.Int64)
 

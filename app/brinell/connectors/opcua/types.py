@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from asyncua import Server, ua
+from asyncua import Node, Server, ua
 
 from brinell.monitoring.rollups import ROLL_UP_TAGS
 from brinell.monitoring.tags import TAGS, Tag, Tags
@@ -84,7 +84,7 @@ def _reader(tag: Tag, *, as_text: bool = False) -> Reader:
         if ua.StatusCode(status).is_bad():
             variant = ua.Variant()
         elif as_text:
-            variant = ua.Variant(ua.LocalizedText(tag.codes[value]))
+            variant = ua.Variant(ua.LocalizedText(tag.codes[value]), ua.VariantType.LocalizedText)
         elif value is None and tag.kind is not str:
             variant, status = ua.Variant(), ua.StatusCodes.BadNoData
         else:
@@ -144,12 +144,12 @@ async def _declare(parent: Any, identifier: ua.NodeId, tag: Tag) -> None:
         TypeDefinition=ua.NodeId(variable_type),
     )
     (await parent.session.add_nodes([item]))[0].StatusCode.check()
-    variable = await parent.get_child(item.BrowseName)
+    variable = Node(parent.session, identifier)
     await variable.set_modelling_rule(True)
     for name, (value, data_type) in properties.items():
         own_id = ua.NodeId(f"{identifier.Identifier}/{name}", identifier.NamespaceIndex)
-        added = await variable.add_property(
-            own_id, ua.QualifiedName(name), value, datatype=data_type
+        added = await variable.add_property_with_id(
+            own_id, ua.QualifiedName(name), ua.Variant.from_python(value), ua.NodeId(data_type)
         )
         await added.set_modelling_rule(True)
         await added.write_value_rank(1 if isinstance(value, list) else ua.ValueRank.Scalar)
@@ -165,7 +165,7 @@ async def declare_types(server: Server, namespace: int) -> dict[Level, ObjectTyp
             else ua.ObjectIds.BaseObjectType
         )
         identifier = ua.NodeId(f"_{name}", namespace)
-        declared = await server.get_node(base).add_object_type(
+        declared = await server.get_node(ua.NodeId(base)).add_object_type_with_id(
             identifier, ua.QualifiedName(name, namespace)
         )
         for tag in tags:

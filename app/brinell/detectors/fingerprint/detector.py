@@ -156,7 +156,7 @@ def _sum_up(prediction: Prediction, speed: SpeedModel, candidate: NamedVersion) 
             is_healthy = np.array([name in speed.healthy_labels for name in names])
             other_side = is_healthy[labels] != healthy
             sure = probabilities[:, is_healthy != healthy].sum(axis=1) >= _SURE
-            mixed = other_side.mean() >= _MIXED_SHARE or sure.mean() >= _MIXED_SURE_SHARE
+            mixed = bool(other_side.mean() >= _MIXED_SHARE or sure.mean() >= _MIXED_SURE_SHARE)
         if mixed or not healthy or len(labels) >= _FAMILIAR_FOR_HEALTH * windows:
             answer = {
                 "familiar": True,

@@ -26,8 +26,8 @@ def read_uff(data: bytes) -> list[Channel]:
         path = Path(folder) / "file.uff"
         path.write_bytes(data)
         file = pyuff.UFF(str(path))
-        wanted = np.flatnonzero(np.isin(file.get_set_types(), (_FUNCTION, _UNITS)))
-        sets = [file.read_sets(int(index)) for index in wanted]
+        wanted = np.flatnonzero(np.isin(file.get_dataset_types(), (_FUNCTION, _UNITS)))
+        sets = [file.read_datasets(int(index)) for index in wanted]
     channels = []
     lengths_a_metre = next((each["length"] for each in sets if each["type"] == _UNITS), None)
     for each in sets:
