@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -14,7 +15,6 @@ from pydantic import BeforeValidator, Field
 from brinell.dsp.arrays import Array, as_floats
 from brinell.dsp.indicators import centered, moments
 from brinell.errors import InvalidInputError, TooLargeError
-from brinell.lazy import cached_property
 from brinell.recordings.units import spell_unit
 from brinell.schema import Schema, Text
 
