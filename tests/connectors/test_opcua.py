@@ -49,19 +49,25 @@ def test_one_template_fits_every_point(plant):
             t.name for t in TAGS
         ]
 
-    velocity, code = point.get_child_from_string("/2:velocity_rms_mm_s"), point.get_child_from_string("/2:state_code")
+    velocity, code = (
+        point.get_child_from_string("/2:velocity_rms_mm_s"),
+        point.get_child_from_string("/2:state_code"),
+    )
     assert (velocity.nodeid.Identifier, velocity.get_parent().nodeid) == (
         "fan.de.velocity_rms_mm_s",
         point.nodeid,
     )
     unit = velocity.get_child_from_string("/0:EngineeringUnits").read_value()
     assert (unit.DisplayName.Text, unit.UnitId) == ("mm/s", 4403510)
-    names = [each.DisplayName.Text for each in code.get_child_from_string("/0:EnumValues").read_value()]
+    names = [
+        each.DisplayName.Text for each in code.get_child_from_string("/0:EnumValues").read_value()
+    ]
     assert names == ["learning", "ok", "warning", "alarm"]
     assert code.get_child_from_string("/0:ValueAsText").read_value().Text == "learning"
     assert code.read_data_type_as_variant_type() == ua.VariantType.Int32
     assert (
-        client.nodes.objects.get_child_from_string("/2:Machines/2:fan/2:point_count").read_value() == 1
+        client.nodes.objects.get_child_from_string("/2:Machines/2:fan/2:point_count").read_value()
+        == 1
     )
     assert client.nodes.objects.get_child_from_string("/2:Plant/2:attention").read_value() == 1
 

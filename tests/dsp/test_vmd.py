@@ -79,7 +79,10 @@ def test_a_long_signal_that_blocks_cannot_serve_is_solved_whole(alpha):
 def test_the_modes_of_a_long_signal_survive_a_huge_offset():
     signal = tones(20_000) + 1e6
     wanted = solve(cosine_spectrum(signal[None]), 20_000, 6, 7000.0, 1e-7, 500, fineness=64)[0]
-    assert max(map(error, brinell.mvmd(signal, 6, 7000).modes, into_signals(wanted)[0])) < 1e-3
+    assert (
+        max(map(error, brinell.mvmd(signal, 6, 7000).modes, into_signals(wanted)[0], strict=True))
+        < 1e-3
+    )
 
 
 def test_real_windows_are_within_the_stated_error_of_the_full_iteration(data):
@@ -87,7 +90,7 @@ def test_real_windows_are_within_the_stated_error_of_the_full_iteration(data):
     spectra = cosine_spectrum(np.array(windows))
     problem = (2048, 4, 2000.0, 1e-7, 500)
     full = solve(spectra.astype(float), *problem, fineness=10**9)[0]
-    errors = list(map(error, solve(spectra, *problem)[0], full))
+    errors = list(map(error, solve(spectra, *problem)[0], full, strict=True))
     assert (np.quantile(errors, [0.5, 0.99]) < [1e-4, 1e-2]).all()
 
 

@@ -84,7 +84,7 @@ class Shaft(NamedTuple):
         return self.hz or math.sqrt(self.low_hz * self.high_hz)
 
     @classmethod
-    def before_reading(cls, prior: Prior) -> "Shaft":
+    def before_reading(cls, prior: Prior) -> Shaft:
         if prior.rpm is None:
             return cls(
                 None,
@@ -95,7 +95,7 @@ class Shaft(NamedTuple):
         return cls.around(prior.rpm / 60, found=False)
 
     @classmethod
-    def around(cls, hz: float, *, found: bool) -> "Shaft":
+    def around(cls, hz: float, *, found: bool) -> Shaft:
         doubt = _DRIFT if found else NAMEPLATE
         return cls(hz, hz * (1 - doubt), hz * (1 + doubt), found)
 
@@ -141,7 +141,9 @@ def _votes(spectra: Sequence[Envelopes], prior: Prior, model: Network) -> list[_
             model.logits(features)[:, 0],
             np.maximum(fit, height * np.maximum(*fits)) >= _LEAST_SIGN,
         )
-        votes += map(_Vote, odds[shown].tolist(), speeds[shown].tolist(), own[shown].tolist())
+        votes += map(
+            _Vote, odds[shown].tolist(), speeds[shown].tolist(), own[shown].tolist(), strict=True
+        )
     return votes
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import Request, Response
 from pydantic import BaseModel
@@ -13,9 +13,6 @@ from brinell.errors import InvalidInputError, TooSlowError, UnavailableError
 from brinell.recordings.payloads import Payload, check_body_size, parse_json, plain_fields
 from brinell.schema import Schema
 from brinell.service.runtime import Runtime
-
-Result = TypeVar("Result")
-Fields = TypeVar("Fields", bound=Schema)
 
 _SMALL_BYTES = 2**16
 _SLOWEST_BYTES_A_SECOND = 2**16
@@ -43,7 +40,7 @@ def answer(record: BaseModel, status: int = 200, **headers: str) -> Response:
     return Response(record.model_dump_json(), status, headers, "application/json")
 
 
-async def with_body(
+async def with_body[Result](
     request: Request,
     work: Callable[[Payload], Result | Future[Result]],
     *,
@@ -87,7 +84,7 @@ async def with_body(
         chunks.clear()
 
 
-async def with_fields(
+async def with_fields[Fields: Schema, Result](
     request: Request, schema: type[Fields], work: Callable[[Fields], Result]
 ) -> Result:
     """The same for a small JSON object, which may be left out if it has no required field."""

@@ -38,7 +38,7 @@ class Problem(Schema):
     """The cause."""
 
     @classmethod
-    def of(cls, error: Exception) -> "Problem":
+    def of(cls, error: Exception) -> Problem:
         if isinstance(error, HTTPException):
             status, detail = error.status_code, error.detail
         elif isinstance(error, RequestValidationError):

@@ -100,13 +100,13 @@ def diagnose(
     raise Exit(bool(failures))
 
 
-def _entry(name: str, result: "Diagnosis | str") -> dict[str, object]:
+def _entry(name: str, result: Diagnosis | str) -> dict[str, object]:
     if isinstance(result, str):
         return {"file": name, "error": result}
     return {"file": name} | result.model_dump(mode="json", exclude={"details"})
 
 
-def _print_table(results: "list[tuple[str, Diagnosis]]") -> None:
+def _print_table(results: list[tuple[str, Diagnosis]]) -> None:
     if not results:
         return
     rows = []

@@ -88,7 +88,7 @@ def evaluate(
         err.print(f"Wrote {plot}.")
 
 
-def _print_table(results: "list[Result]") -> None:
+def _print_table(results: list[Result]) -> None:
     print_table(
         ["Protocol", "Recipe", "Optimizer", "ACC", "ARI", "F", "NMI", "Familiar", "Wrong"],
         [

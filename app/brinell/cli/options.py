@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 from unicodedata import category
 
 from rich.console import Console
@@ -17,7 +17,6 @@ from brinell.errors import InvalidInputError
 if TYPE_CHECKING:
     from brinell.store.database import Database
 
-Item = TypeVar("Item")
 
 # Names and labels are the user's text, so nothing is read as markup.
 out = Console(
@@ -39,7 +38,7 @@ Key = Annotated[
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-def open_database(data_dir: Path | None, database_url: str | None) -> "Database":
+def open_database(data_dir: Path | None, database_url: str | None) -> Database:
     from brinell.settings import Settings
     from brinell.store.database import Database
 
@@ -72,7 +71,7 @@ def tell_a_person(words: str) -> None:
         err.print(words)
 
 
-def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:
+def with_progress[Item](items: Sequence[Item], doing: str) -> Iterable[Item]:
     if not err.is_terminal:
         return items
     from rich.progress import track

@@ -40,7 +40,7 @@ def simulate(
     """Simulate a capture, or with --url two days of a small plant."""
     from brinell.mechanics import simulator
 
-    def capture(condition: str, severity: float, seed: int) -> "Array":
+    def capture(condition: str, severity: float, seed: int) -> Array:
         return simulator.simulate(
             condition, seconds=seconds, severity=severity, seed=seed, **fields
         )
@@ -75,7 +75,7 @@ def simulate(
     print_table(["Point", "State", "Reason"], [(t["id"], t["state"], t["reason"]) for t in fleet])
 
 
-def _write(path: Path | None, samples: "Array", fields: dict[str, Any]) -> None:
+def _write(path: Path | None, samples: Array, fields: dict[str, Any]) -> None:
     import numpy as np
 
     rate, suffix = fields["sample_rate_hz"], path.suffix.lower() if path else ".json"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from brinell.recordings.capture import Recording
 
 
-def read_recordings(manifest: Path, *, other_channels: bool) -> "list[Recording]":
+def read_recordings(manifest: Path, *, other_channels: bool) -> list[Recording]:
     from brinell.findings.labels import label_key
     from brinell.recordings.capture import waveform_digest
     from brinell.recordings.manifest import read_manifest
@@ -105,7 +105,7 @@ def train(
     out.print(f"\nStored as version {version} of {model}; version {info.active_version} is active.")
 
 
-def _print_report(model: "Model") -> None:
+def _print_report(model: Model) -> None:
     reports = [speed.report for speed in model.speeds]
     out.print("On the last third of each recording, which tuning never saw:")
     options.print_table(

@@ -120,7 +120,7 @@ class Notifier:
             try:
                 with self._database.write() as connection:
                     return notices.mark_told(connection, receiver.digest, up_to)
-            except (UnavailableError, StorageFullError):
+            except UnavailableError, StorageFullError:
                 if self._stopping.wait(1):
                     raise
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,8 +19,6 @@ from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 from brinell.dsp.arrays import Array
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 WORD = 64
 """Bits in a mask, and bytes in a cache line."""
@@ -93,7 +91,7 @@ def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
     return compiled
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that runs without the GIL, cached on disk wherever that is possible."""
     compiled = _dispatcher(function)
     with suppress(RuntimeError):  # No folder is writable.
@@ -144,7 +142,7 @@ def telling_of_compiling(tell: Callable[[str], object]) -> AbstractContextManage
     )
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a kernel's helper whose slices cost no reference counts.
 
     It must neither allocate an array nor return one, which its caller would then free. Nor may
@@ -157,7 +155,7 @@ def inner(function: Function) -> Function:
     )
 
 
-def interruptible(function: Function) -> Function:
+def interruptible[Function: Callable[..., Any]](function: Function) -> Function:
     """numba turns Ctrl-C into a SystemError if it falls while a kernel hands back its arrays."""
 
     @wraps(function)

@@ -6,7 +6,7 @@ Kernels do not check bounds, so reading checks every array's type, shape and val
 import hashlib
 import json
 from importlib import resources
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -23,7 +23,6 @@ _FORMATS = (1, 2)
 MAX_BYTES = 128 * 2**20
 _MAX_MANIFEST_BYTES = 16 * 2**20
 _KEY = "brinell"
-Manifest = TypeVar("Manifest", bound=Schema)
 
 
 def shipped_file(name: str) -> bytes:
@@ -38,7 +37,7 @@ def pack(manifest: Schema, tensors: dict[str, Array]) -> bytes:
     return safetensors.numpy.save(tensors, metadata={_KEY: json.dumps(header)})
 
 
-def unpack(data: bytes, schema: type[Manifest]) -> tuple[Manifest, "Tensors"]:
+def unpack[Manifest: Schema](data: bytes, schema: type[Manifest]) -> tuple[Manifest, Tensors]:
     if len(data) > MAX_BYTES:
         raise TooLargeError(f"a model file may have {MAX_BYTES} bytes, not {len(data)}")
     size = int.from_bytes(data[:8], "little")
@@ -47,7 +46,7 @@ def unpack(data: bytes, schema: type[Manifest]) -> tuple[Manifest, "Tensors"]:
         outer = json.loads(data[8 : 8 + min(size, _MAX_MANIFEST_BYTES)])
         header = json.loads(outer["__metadata__"][_KEY])
         version, checksum, fields = header["format"], header["sha256"], header["model"]
-    except (safetensors.SafetensorError, ValueError, LookupError, TypeError, RecursionError):
+    except safetensors.SafetensorError, ValueError, LookupError, TypeError, RecursionError:
         raise InvalidInputError("this is not a Brinell model file, or it is truncated") from None
     if version not in _FORMATS:
         raise InvalidInputError(

@@ -48,7 +48,7 @@ class Problem:
     groups: Array | None
     """Features are whitened by their scatter within groups, or without any only standardised."""
 
-    def __getitem__(self, rows: Array) -> "Problem":
+    def __getitem__(self, rows: Array) -> Problem:
         groups = None if self.groups is None else self.groups[rows]
         return Problem(self.features[rows], self.labels[rows], self.folds[rows], groups)
 

@@ -33,7 +33,7 @@ class Level(Schema):
     def of(cls, amplitude: float | None, rpm: float | None) -> Self | None:
         return cls(db=round(20 * math.log10(amplitude), 1), rpm=rpm) if amplitude else None
 
-    def has_outgrown(self, earlier: "Level") -> bool:
+    def has_outgrown(self, earlier: Level) -> bool:
         """By more than a higher speed explains."""
         faster_db = speed_gain_db(self.rpm, earlier.rpm) if self.rpm and earlier.rpm else 0
         return self.db >= earlier.db + GROWTH_DB + max(faster_db, 0)

@@ -45,7 +45,7 @@ class Profile(NamedTuple):
     """Whether a stopped machine could be as loud, as it could in any unknown unit."""
 
     @classmethod
-    def of(cls, analysis: Analysis, rpm: float | None) -> "Profile":
+    def of(cls, analysis: Analysis, rpm: float | None) -> Profile:
         capture = analysis.capture
         nyquist = capture.sample_rate_hz / 2
         edges: list[float] = [edge for edge in EDGES_HZ if edge <= _FITS * nyquist]

@@ -101,9 +101,13 @@ def _with_clocks(columns: list[Channel]) -> list[Channel]:
     columns = list(columns)
     for first in range(len(columns) - 2):
         parts = columns[first : first + 3]
-        if any(each.is_axis for each in parts) or not all(map(_ticks, parts, (24, 60, 61))):
+        if any(each.is_axis for each in parts) or not all(
+            map(_ticks, parts, (24, 60, 61), strict=True)
+        ):
             continue
-        names = map(re.Pattern.fullmatch, _CLOCK_PARTS, (each.bare_name for each in parts))
+        names = map(
+            re.Pattern.fullmatch, _CLOCK_PARTS, (each.bare_name for each in parts), strict=True
+        )
         if not all(names) or len({len(each.values) for each in parts}) > 1:
             continue
         hours, minutes, seconds = (each.values.astype(float) for each in parts)

@@ -35,7 +35,7 @@ def reading(kind: str) -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
             yield
-    except (BrinellError, KeyboardInterrupt, SystemExit):
+    except BrinellError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:
         cause = "" if kind == "text" else f": {quote(error, 120)}"  # it may quote the samples

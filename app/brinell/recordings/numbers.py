@@ -55,7 +55,7 @@ def unit_after(cell: str, point: str) -> str | None:
     return rest if rest and not rest[0].isdigit() and is_unit(rest) else None
 
 
-def as_numbers(cells: "pl.Series", point: str) -> Array:
+def as_numbers(cells: pl.Series, point: str) -> Array:
     """NaN where a cell is none."""
     import polars as pl
 

@@ -31,7 +31,7 @@ class Payload:
     data: bytes = b""
 
     @classmethod
-    def unlabelled(cls, data: bytes, query: str) -> "Payload":
+    def unlabelled(cls, data: bytes, query: str) -> Payload:
         """From a transport with no content type. Float32 samples never read as text for long."""
         is_text = _BEGINS_AS_TEXT.match(data, endpos=64)
         return cls("application/json" if is_text else RAW, query.encode(), data)
@@ -46,7 +46,7 @@ class Payload:
         is_raw = self.content_type.lower().startswith(RAW)
         return size <= (3 * 2**14 if self.is_json else 2**14 if is_raw else -1)
 
-    def of(self, chunks: list[bytes]) -> "Payload":
+    def of(self, chunks: list[bytes]) -> Payload:
         self.data = b"".join(chunks)
         chunks.clear()
         return self
@@ -155,7 +155,7 @@ def _numbers(values: Any) -> Array:
             len(values) and isinstance(values[0], simdjson.Array)
         ):
             return numbers
-    except (TypeError, ValueError, AttributeError):
+    except TypeError, ValueError, AttributeError:
         pass
     raise InvalidInputError(
         "samples must be a list of numbers or a list of such lists; it holds null, text or "
@@ -184,7 +184,7 @@ def _form_parts(content_type: str, data: bytes) -> dict[str, bytes]:
             },
         )
         parser.write(data)
-    except (FormParserError, KeyError):
+    except FormParserError, KeyError:
         ended.clear()
     if not ended:
         raise InvalidInputError("the multipart body is malformed or cut short")

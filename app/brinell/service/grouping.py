@@ -5,27 +5,24 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from brinell.errors import UnavailableError
 from brinell.service.pool import settle
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_WAITING_BYTES = 2**23
 _LINGER_S = 0.03
 """For items that are being prepared. Writing beside that work would fight it for the GIL."""
 
 
-class _Waiting(NamedTuple, Generic[Item, Result]):
+class _Waiting[Item, Result](NamedTuple):
     subject: str
     size: int
     item: Item
     future: Future[Result]
 
 
-class GroupWriter(Generic[Item, Result]):
+class GroupWriter[Item, Result]:
     """``write`` stores all of its items or none. For one that it puts off, it gives a future."""
 
     def __init__(

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar
-from typing import TypeVar, cast
+from typing import cast
 
 from brinell.dsp.jit import before_the_compiler
 from brinell.errors import UnavailableError
-
-Result = TypeVar("Result")
 
 _BRIEF_A_TURN = 8
 """Of the event loop. A burst of more goes to the threads, and so meets the queue's limit."""
@@ -42,7 +40,7 @@ class Pool:
         if self.pending >= self._capacity:
             raise UnavailableError("the service is busy: its queue is full; try again shortly")
 
-    async def run(
+    async def run[Result](
         self, work: Callable[[], Result | Future[Result]], *, brief: bool = False
     ) -> Result:
         """Work that ends with a future frees its thread, and keeps its place until that is done.
@@ -63,7 +61,7 @@ class Pool:
         finally:
             self.pending -= 1
 
-    def _at_once(self, work: Callable[[], Result]) -> Result:
+    def _at_once[Result](self, work: Callable[[], Result]) -> Result:
         if not self._brief_this_turn:
             asyncio.get_running_loop().call_soon(setattr, self, "_brief_this_turn", 0)
         self._brief_this_turn += 1
@@ -78,7 +76,9 @@ class Pool:
         self._open.close()
 
 
-def _carry_out(step: Callable[[], Result | Future[Result]], outcome: Future[Result]) -> None:
+def _carry_out[Result](
+    step: Callable[[], Result | Future[Result]], outcome: Future[Result]
+) -> None:
     try:
         result = step()
     except BaseException as error:
@@ -87,7 +87,7 @@ def _carry_out(step: Callable[[], Result | Future[Result]], outcome: Future[Resu
         settle(outcome, result)
 
 
-def settle(outcome: Future[Result], result: Result | Future[Result]) -> None:
+def settle[Result](outcome: Future[Result], result: Result | Future[Result]) -> None:
     """Give it a result; or another future's result or error, once that has one."""
     if isinstance(result, Future):
         result.add_done_callback(lambda done: _carry_out(done.result, outcome))

@@ -42,7 +42,7 @@ def url_of(settings: Settings) -> sa.URL:
             url = sa.make_url(address.url).set(username=address.user, password=address.password)
     except InvalidInputError:
         raise
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         url = sa.URL.create("invalid")
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
@@ -76,7 +76,7 @@ class Database:
             sa.event.listen(self.engine, "connect", partial(_prepare_sqlite, shared))
 
     @classmethod
-    def open(cls, settings: Settings) -> "Database":
+    def open(cls, settings: Settings) -> Database:
         """Connect, and create or migrate the tables."""
         database = cls(url_of(settings))
         if database.path:
@@ -137,7 +137,7 @@ class Database:
     def _explained(self, size: int = 0) -> Iterator[None]:
         try:
             yield
-        except (sa.exc.IntegrityError, sa.exc.DataError):
+        except sa.exc.IntegrityError, sa.exc.DataError:
             raise
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
             origin = getattr(error, "orig", None) or error

@@ -29,7 +29,7 @@ class Lease:
                 return self._take()
             if isinstance(self._connection, sa.Connection):
                 self._connection.exec_driver_sql("SELECT 1")
-        except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError):
+        except sa.exc.SQLAlchemyError, sqlite3.Error, OSError:
             self.release()
         return self._connection is not None
 

@@ -23,7 +23,7 @@ class Broker:
             parts = urlsplit(self._address.url)
             self._host, self._port = parts.hostname or "", parts.port or _PORTS[parts.scheme]
             valid = parts.scheme in _PORTS and self._host and "+" not in parts.path
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             valid = False
         if not valid:
             raise InvalidInputError(

@@ -87,7 +87,7 @@ class _Node:
         self._own, self._inherited, self._references = own, inherited, references
 
     @property
-    def attributes(self) -> "_Node":
+    def attributes(self) -> _Node:
         return self
 
     @cached_property
@@ -106,7 +106,7 @@ class _Value:
 
     value_callback = None
 
-    def __init__(self, nodes: "PlantNodes", subject: Subject, path: str) -> None:
+    def __init__(self, nodes: PlantNodes, subject: Subject, path: str) -> None:
         self._nodes, self._subject, self._path = nodes, subject, path
 
     @property

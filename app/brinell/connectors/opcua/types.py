@@ -51,7 +51,7 @@ class Published(NamedTuple):
     """Of its measured floats: their capture's time, unless they or their status changed later."""
 
     @classmethod
-    def after(cls, old: "Published | None", tags: Tags, now: datetime) -> "Published":
+    def after(cls, old: Published | None, tags: Tags, now: datetime) -> Published:
         changed_at, read_at = (
             datetime.fromisoformat(tags[name]) if tags.get(name) else now
             for name in ("changed_at", "measured_at")

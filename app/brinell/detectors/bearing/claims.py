@@ -41,7 +41,7 @@ class Claim(NamedTuple):
         piece = self.sighting.piece
         return 60 * float(piece.turns[self.sighting.row]) * piece.spectra.line_hz
 
-    def withdrawn(self) -> "Claim":
+    def withdrawn(self) -> Claim:
         return self._replace(margin=-abs(self.margin))
 
 

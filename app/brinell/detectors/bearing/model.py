@@ -52,7 +52,7 @@ class Odds(NamedTuple):
     """That, if so, it is of each kind of part."""
 
     @classmethod
-    def of(cls, logits: Array) -> "Odds":
+    def of(cls, logits: Array) -> Odds:
         others = np.logaddexp(logits[:, [1, 0, 0]], logits[:, [2, 2, 1]])
         return cls(np.logaddexp(logits[:, 0], others[:, 0]), logits - others)
 

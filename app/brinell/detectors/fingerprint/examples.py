@@ -34,7 +34,7 @@ class Examples:
     calibrated: bool
     shuffle_seed: int | None = None
     """Set only to reproduce the papers, whose folds mix neighbouring windows."""
-    _source: "tuple[Examples, Array] | None" = None
+    _source: tuple[Examples, Array] | None = None
     _features: dict[tuple[object, ...], Array] = field(default_factory=dict)
 
     @classmethod

@@ -77,7 +77,7 @@ class Outline(NamedTuple):
     bearing: str | None = None
 
     @classmethod
-    def of(cls, recording: Recording) -> "Outline":
+    def of(cls, recording: Recording) -> Outline:
         capture = recording.capture
         channels, length = capture.samples.shape
         return cls(

@@ -74,7 +74,9 @@ def channels_under(header: list[list[str]], columns: dict[int, Column]) -> list[
     channels = with_axes(channels)
     if any(each.is_axis for each in channels):  # which shows whether a sample is missing
         return channels
-    return list(map(_with_empty_rows, channels, (each.empty_rows for each in columns.values())))
+    return list(
+        map(_with_empty_rows, channels, (each.empty_rows for each in columns.values()), strict=True)
+    )
 
 
 def _with_empty_rows(channel: Channel, count: int) -> Channel:

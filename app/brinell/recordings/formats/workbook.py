@@ -81,5 +81,5 @@ def _number(cell: Any) -> float:
         return cell.replace(tzinfo=datetime.UTC).timestamp()
     try:
         return float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return np.nan

@@ -19,7 +19,7 @@ class Role(StrEnum):
     INGEST = "ingest"
     ADMIN = "admin"
 
-    def covers(self, needed: "Role") -> bool:
+    def covers(self, needed: Role) -> bool:
         return _RANKS[self] >= _RANKS[needed]
 
 

@@ -27,7 +27,7 @@ def _shipped(name: str) -> NamedVersion:
     return NamedVersion(name, 1, load_model(shipped_file(name)))
 
 
-def active_versions(connection: "sa.Connection") -> dict[str, int]:
+def active_versions(connection: sa.Connection) -> dict[str, int]:
     """Of every model, the shipped ones included."""
     from brinell.store import models
 
@@ -59,7 +59,7 @@ class ShippedRegistry:
 class StoredRegistry:
     """Follows the database. A new version is loaded before the old one is let go."""
 
-    def __init__(self, database: "Database") -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         self._loaded: dict[str, NamedVersion] = {}
         self._dates: dict[str, datetime] = {}

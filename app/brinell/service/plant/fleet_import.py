@@ -1,8 +1,8 @@
 """Creating and changing points and machines from a table: all of them, or none."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from itertools import batched
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -18,7 +18,6 @@ from brinell.service.plant.points import Points, create
 from brinell.store import machines, points
 from brinell.store.database import Database
 
-Item = TypeVar("Item")
 Cells = dict[str, Any]
 _ROWS_AT_ONCE = 1000
 _LISTED = 1000
@@ -60,7 +59,7 @@ def import_table(
     )
     with database.write(everything=True) as connection:
         table = _Table(connection, service, columns, problems)
-        for batch in _batches(rows):
+        for batch in batched(rows, _ROWS_AT_ONCE, strict=False):
             table.read(batch)
         described = dict(table.changed_machines())
         problems.check()
@@ -69,7 +68,7 @@ def import_table(
                 plant.change(connection, name, machine, key)
             for name, settings in table.changed.items():
                 service.change(connection, name, parse_settings(settings), key)
-            for names in _batches(table.new):
+            for names in batched(table.new, _ROWS_AT_ONCE, strict=False):
                 create(connection, {name: parse_settings(table.new[name]) for name in names})
     return Imported(
         created=len(table.new),
@@ -80,11 +79,6 @@ def import_table(
         relearning=table.relearning[:_LISTED],
         ignored_columns=ignored[:64],
     )
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, _ROWS_AT_ONCE)), [])
 
 
 class _Table:
@@ -103,7 +97,7 @@ class _Table:
         self.erased: list[str] = []
         self.relearning: list[str] = []
 
-    def read(self, rows: list[Row]) -> None:
+    def read(self, rows: tuple[Row, ...]) -> None:
         stored = points.settings_by_id(self._connection, [row.cells.get("id") for row in rows])
         for line, cells in rows:
             with self._problems.at(line):

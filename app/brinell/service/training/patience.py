@@ -3,13 +3,11 @@
 import logging
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from brinell.errors import BrinellError, StorageFullError, UnavailableError
 from brinell.store import trainings
 from brinell.store.database import Database
 
-Result = TypeVar("Result")
 _PAUSE_S = 0.5
 _MOST_REFUSALS = 20
 _logger = logging.getLogger(__name__)
@@ -23,7 +21,9 @@ class RefusedError(BrinellError):
     """The database works, but will not do this step: a row is damaged, or a right is missing."""
 
 
-def patiently(database: Database, identifier: str, aim: str, step: Callable[[], Result]) -> Result:
+def patiently[Result](
+    database: Database, identifier: str, aim: str, step: Callable[[], Result]
+) -> Result:
     """Repeat a step of a training for as long as waiting may help.
 
     An error's code does not tell that: a read-only database may be in the midst of a failover. So
@@ -54,6 +54,6 @@ def _is_writable(database: Database, identifier: str) -> bool:
         with database.write(identifier) as connection:
             if not trainings.set_status(connection, identifier, "running"):
                 raise EndedError
-    except (UnavailableError, StorageFullError):
+    except UnavailableError, StorageFullError:
         return False
     return True

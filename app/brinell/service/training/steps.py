@@ -6,7 +6,7 @@ Every step may run twice, and changes nothing the second time.
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -22,7 +22,6 @@ from brinell.service.training.requests import TrainingSpec, get, plan_for, row_o
 from brinell.store import recordings, trainings
 from brinell.store.database import Database
 
-Result = TypeVar("Result")
 _PROGRESS_EVERY_S = 0.25
 _MOST_ATTEMPTS = 20
 
@@ -52,7 +51,7 @@ def run_part(database: Database, identifier: str, part: int) -> None:
             )
             reported_at = time.monotonic()
 
-    def read(what: str, query: Callable[[sa.Connection], Result]) -> Result:
+    def read[Result](what: str, query: Callable[[sa.Connection], Result]) -> Result:
         def once() -> Result:
             with database.read() as connection:
                 return query(connection)
