@@ -71,6 +71,13 @@ def zeros(_typing: Any, array: Any, count: Any) -> Any:
 
 
 @intrinsic
+def lanes_a_line(_typing: Any, array: Any) -> Any:
+    """How many of the array's numbers fill a cache line, as a constant."""
+    count = 512 // array.dtype.bitwidth
+    return types.literal(count)(array), lambda c, _b, _s, _v: c.get_constant(types.intp, count)
+
+
+@intrinsic
 def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """Write a vector to ``array[start:]``, whose type it has."""
 

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from brinell.dsp.arrays import Array
 from brinell.dsp.jit import aligned_zeros, inner, kernel
-from brinell.dsp.lanes import load, store, total, zeros
+from brinell.dsp.lanes import lanes_a_line, load, store, total, zeros
 from brinell.dsp.ranks import rank_of
 
 _LANES = 16
@@ -250,11 +250,12 @@ def _update(
     gain: Array, residual: Array, frequencies: Array, weights: Array, center: float
 ) -> tuple[float, float, float]:
     """Filter one mode out of what the others leave; sum its energy, moment and change."""
-    energy = moment = moved = zeros(gain, _LANES)
-    for i in range(0, len(weights), _LANES):
-        frequency, weight = load(frequencies, i, _LANES), load(weights, i, _LANES)
-        old, offset = load(gain, i, _LANES), frequency - center
-        left = load(residual, i, _LANES) + old
+    lanes = lanes_a_line(gain)  # More would not fit the registers of AVX2.
+    energy = moment = moved = zeros(gain, lanes)
+    for i in range(0, len(weights), lanes):
+        frequency, weight = load(frequencies, i, lanes), load(weights, i, lanes)
+        old, offset = load(gain, i, lanes), frequency - center
+        left = load(residual, i, lanes) + old
         new = left / (offset * offset + 1)
         store(residual, i, left - new)
         store(gain, i, new)
