@@ -33,7 +33,7 @@ async def opcua_tags(port, names, then=None):
         if then:
             subscription = await client.create_subscription(500, Deaf())
             for batch in batches:
-                await subscription.subscribe_data_change(batch)
+                await subscription.subscribe_data_change_many(batch)
             return await asyncio.to_thread(then)
         for batch in batches:
             statuses = {each.StatusCode.name for each in await client.read_attributes(batch)}
