@@ -119,7 +119,7 @@ def main():
         with Service(f"{folder}/sqlite") as own:
             add_points(own, 0, POINTS)
             age_points(own)
-            cores, _ = a_minute(own, POINTS)
+            cores, seconds = a_minute(own, POINTS)
             rows = own.call("GET", "/v1/points")
             view, dump = race(
                 lambda: own.http.get("/v1/points"), lambda: json.dumps(rows), rounds=10
@@ -151,7 +151,6 @@ def main():
             f"{duration(view)}, or {view / dump:.1f} times `json.dumps` of its rows",
         ],
         ["The same with 10,000 points", duration(large_view)],
-        ["A minute's captures of 10,000 points are stored within", f"{many_seconds:.0f} s"],
     ]
     publish("speed", "fleet", ["2000 points on SQLite", "Measured"], measured)
     headings = ["The most captures a second", *(f"{each} clients" for each in CLIENTS)]
@@ -159,12 +158,15 @@ def main():
     sizing = [
         [
             f"{points:,}",
-            f"{points / 60:.0f}",
+            f"{took:.0f} s",
             f"{used:.2f}",
             f"{held:.0f} MB",
             f"{disk * points / 1e9:.0f} GB",
         ]
-        for points, used, held in ((POINTS, cores, memory), (MANY, many_cores, many_memory))
+        for points, took, used, held in (
+            (POINTS, seconds, cores, memory),
+            (MANY, many_seconds, many_cores, many_memory),
+        )
     ]
-    headings = ["Points, on SQLite", "Captures a second", "Cores", "Memory", "Disk, at most"]
+    headings = ["Points, on SQLite", "A minute's captures take", "Cores", "Memory", "Disk, at most"]
     publish("deployment", "sizing", headings, sizing)
