@@ -42,7 +42,7 @@ lock:
 		--no-annotate -c requirements-dev.lock pyproject.toml -o requirements.lock
 
 .venv/installed: requirements.lock pyproject.toml
-	@command -v $(PYTHON) >/dev/null || { echo "Brinell needs Python $(VERSION): install it, or set PYTHON to its path."; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { echo "Brinell needs Python $(VERSION): install it, or set PYTHON to its path."; exit 1; }
 	@echo "Installing into .venv; the first time takes a minute or two."
 	$(PYTHON) -m venv --clear .venv
 	$(PIP) --require-hashes -r requirements.lock
