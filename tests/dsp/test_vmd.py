@@ -160,3 +160,13 @@ def test_takes_any_kind_of_array_in_its_own_precision(function):
 def test_refuses_bad_input_by_name(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("length", [2048, 16_384, 21_504])
+@pytest.mark.parametrize("precision", ["f4", "f8"])
+def test_a_huge_signal_has_finite_modes_or_is_refused(length, precision):
+    signal = np.sin(0.3 * np.arange(length)).astype(precision)
+    largest = np.finfo(precision).max / (4 * length)
+    assert np.isfinite(brinell.vmd(signal * largest).modes).all()
+    with pytest.raises(ValueError, match="too large"):
+        brinell.vmd(signal * largest * 2)

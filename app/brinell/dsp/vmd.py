@@ -4,8 +4,10 @@ The spectrum of a mirrored signal is its DCT-II, and every filter of the method 
 there is no complex arithmetic.
 """
 
+import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from brinell.dsp.arrays import Array, as_floats, check_count, check_positive
@@ -88,6 +90,11 @@ def _checked(
             f"a series of {signals.shape[1]} samples is too short for {modes} modes; "
             f"it needs {2 * modes}, along the last axis"
         )
+    # The energy is the quicker test. A transform's sums may reach the peak times the length.
+    if math.isinf(np.vdot(signals, signals)) and (
+        abs(signals).max() > np.finfo(signals.dtype).max / (4 * signals.shape[1])
+    ):
+        raise InvalidInputError(f"the signal is too large for {signals.dtype}; scale it down")
     problem = (
         modes,
         check_positive(alpha, name="alpha"),
