@@ -1,3 +1,4 @@
+import asyncio
 import json
 import random
 import re
@@ -6,6 +7,10 @@ from itertools import pairwise
 
 import brinell
 import pytest
+import uvicorn
+from brinell.api.protocol import Protocol
+from starlette.responses import Response
+from uvicorn.server import ServerState
 
 BODY = brinell.simulate().astype("<f4").tobytes()
 
@@ -61,8 +66,13 @@ def test_offers_of_an_upgrade_and_empty_lines_lose_nothing_however_the_bytes_arr
     assert answers.count(b'"seconds":2.0,') == 3
 
 
-def test_a_whole_request_before_a_bad_one_is_answered(service):
-    statuses, answers = exchange(service, POST + SIZED + b"nonsense\r\n\r\n")
+@pytest.mark.parametrize(
+    "bad",
+    [b"nonsense\r\n\r\n", POST + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n", POST + SIZED[:99]],
+    ids=["head", "chunk", "cut short"],
+)
+def test_a_whole_request_before_a_bad_one_is_answered(service, bad):
+    statuses, answers = exchange(service, POST + SIZED + bad)
     assert statuses == [200]
     assert b"connection: close" in answers
 
@@ -82,3 +92,30 @@ def test_a_bad_head_is_refused_with_its_cause(service, asked, status, cause):
     statuses, answer = exchange(service, asked)
     assert statuses == [status]
     assert cause in json.loads(answer.partition(b"\r\n\r\n")[2])["detail"]
+
+
+def test_a_trailer_is_no_header(service):
+    head = b"GET /v1/models HTTP/1.1\r\nHost: example.com\r\nTransfer-Encoding: chunked\r\n\r\n"
+    assert exchange(service, head + b"0\r\nHost: localhost\r\n\r\n")[0] == [403]
+
+
+@pytest.mark.parametrize(
+    "packets",
+    [[], [b"GET / HT"], [LIVE, b"\r\n"], [POST + b"Content-Length: 2\r\n\r\n", b"ab"]],
+    ids=["nothing", "half a head", "an empty line", "a body after its answer"],
+)
+def test_a_connection_that_brings_no_request_is_closed(packets):
+    config = uvicorn.Config(Response(), timeout_keep_alive=0.3, log_config=None, interface="asgi3")
+
+    async def answers():
+        near, far = socket.socketpair()
+        await asyncio.get_running_loop().connect_accepted_socket(
+            lambda: Protocol(config, ServerState(), {}), far
+        )
+        reader, writer = await asyncio.open_connection(sock=near)
+        for packet in packets:
+            writer.write(packet)
+            await asyncio.sleep(0.02)
+        return await asyncio.wait_for(reader.read(), 20)
+
+    assert asyncio.run(answers()).count(b"200 OK") == (len(packets) == 2)

@@ -6,7 +6,11 @@ from typing import Any, cast
 
 import httptools
 from starlette.exceptions import HTTPException
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import (
+    STATUS_LINE,
+    HttpToolsProtocol,
+    RequestResponseCycle,
+)
 
 from brinell.api.problems import problem_response
 
@@ -45,12 +49,16 @@ class _Joining:
 class Protocol(HttpToolsProtocol):
     _held = 0
     """Bytes read since the parser last handed over a head or some body."""
+    _whole: RequestResponseCycle | None = None
+    """The last request that has arrived whole."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(cast(asyncio.Transport, _Joining(transport)))
+        self.timeout_keep_alive_task = self.loop.call_later(
+            self.timeout_keep_alive, self.timeout_keep_alive_handler
+        )
 
     def data_received(self, data: bytes | memoryview) -> None:
-        self._unset_keepalive_if_required()
         self._held += len(data)
         try:
             while data:
@@ -69,7 +77,7 @@ class Protocol(HttpToolsProtocol):
             if isinstance(error.__context__, HTTPException):
                 raise error.__context__ from None
             cause = str(error.__context__ or error)[:200]
-            raise HTTPException(400, f"this is no HTTP/1.1 request: {cause}") from None
+            raise HTTPException(400, f"the request is malformed: {cause}") from None
         return b""
 
     def _declined(self) -> bytes:
@@ -92,7 +100,9 @@ class Protocol(HttpToolsProtocol):
             others = [header for header in self.headers if header[0] != b"host"]
             self.url, self.headers[:] = b"/" + whole[2], [(b"host", whole[1]), *others]
         if not self.parser.should_upgrade():
+            self._unset_keepalive_if_required()  # Nothing less than a head ends idleness.
             super().on_headers_complete()
+            self.headers = []  # Trailers must not join the request's headers.
 
     def on_body(self, body: bytes) -> None:
         self._held = 0
@@ -101,13 +111,13 @@ class Protocol(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
             super().on_message_complete()
+            self._whole = self.cycle
 
     def eof_received(self) -> bool:  # type: ignore[override]
         """A client that has sent a whole request and shut its side still gets the answer."""
-        cycle = self.cycle
-        if cycle is None or cycle.more_body or cycle.response_complete:
+        if self._whole is None or self._whole.response_complete:
             return False
-        cycle.keep_alive = False
+        self._whole.keep_alive = False
         return True
 
     def _refuse(self, refusal: HTTPException) -> None:
