@@ -13,6 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from brinell.dsp.jit import WORD
+
 _INDEX = ir.IntType(32)
 
 
@@ -73,7 +75,7 @@ def zeros(_typing: Any, array: Any, count: Any) -> Any:
 @intrinsic
 def lanes_a_line(_typing: Any, array: Any) -> Any:
     """How many of the array's numbers fill a cache line, as a constant."""
-    count = 512 // array.dtype.bitwidth
+    count = 8 * WORD // array.dtype.bitwidth
     return types.literal(count)(array), lambda c, _b, _s, _v: c.get_constant(types.intp, count)
 
 
