@@ -119,3 +119,16 @@ def test_a_connection_that_brings_no_request_is_closed(packets):
         return await asyncio.wait_for(reader.read(), 20)
 
     assert asyncio.run(answers()).count(b"200 OK") == (len(packets) == 2)
+
+
+@pytest.mark.parametrize(
+    "coded",
+    [CHUNKED.replace(b"chunked", b"gzip, chunked"), b"Transfer-Encoding: gzip\r\n" + CHUNKED],
+    ids=["one line", "two lines"],
+)
+def test_a_body_that_was_compressed_for_transfer_is_not_read_as_samples(service, coded):
+    statuses, answer = exchange(
+        service, POST + coded[: coded.index(b"\r\n\r\n") + 4] + b"0\r\n\r\n"
+    )
+    assert statuses == [422]
+    assert b"Transfer-Encoding may only be chunked" in answer

@@ -14,6 +14,7 @@ from brinell.recordings.payloads import Payload, check_body_size, parse_json, pl
 from brinell.schema import Schema
 from brinell.service.runtime import Runtime
 
+_PLAIN = {"Content-Encoding": "identity", "Transfer-Encoding": "chunked"}
 _SMALL_BYTES = 2**16
 _SLOWEST_BYTES_A_SECOND = 2**16
 
@@ -57,8 +58,9 @@ async def with_body[Result](
     limit = limit or settings.max_bytes(body.is_json)
     declared = int(request.headers.get("content-length", 0))
     check_body_size(declared, limit)
-    if request.headers.get("content-encoding", "identity") != "identity":
-        raise InvalidInputError("a compressed body is not read; send it without Content-Encoding")
+    for header, plain in _PLAIN.items():
+        if any(each.lower() != plain for each in request.headers.getlist(header)):
+            raise InvalidInputError(f"a compressed body is not read; {header} may only be {plain}")
     runtime.pool.check_room()
     budget.check(declared, declared)
 
